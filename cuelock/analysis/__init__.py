@@ -1,0 +1,1 @@
+"""After the run: alignment to the EEG, measures, fits and the report."""

@@ -1,0 +1,1 @@
+"""The journal, the tables made from it, and the data folder."""

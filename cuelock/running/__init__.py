@@ -1,0 +1,1 @@
+"""Running a task: live, simulated, resumed or replayed."""

@@ -1,0 +1,1 @@
+"""The Coder scripts and protocols of the built-in tasks."""

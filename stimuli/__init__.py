@@ -1,0 +1,1 @@
+"""What each screen looks like, in degrees of visual angle."""

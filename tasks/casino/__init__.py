@@ -1,0 +1,1 @@
+"""The casino task of Shahnazian, Shulver and Holroyd (2018)."""

@@ -1,0 +1,1 @@
+"""The social and monetary Go/No-Go tasks of Thompson and Westwater."""

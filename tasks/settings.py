@@ -1,0 +1,131 @@
+"""The settings that every protocol has, and the kinds of value that a task builds its own from."""
+
+from collections.abc import Iterable
+from pathlib import PurePath
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    PlainValidator,
+    ValidationInfo,
+    model_validator,
+)
+
+LONGEST_S = 60
+MOST_TRIALS = 100_000
+CONTINUE_KEY, PAUSE_KEY = "return", "escape"
+
+Span = float | list[float]
+
+
+def ends(span: Span) -> tuple[float, float]:
+    """Return the shortest and the longest value of a fixed or jittered duration."""
+    return (span[0], span[-1]) if isinstance(span, list) else (span, span)
+
+
+def _gap(value: Any) -> Span:
+    numbers = value if isinstance(value, list) and len(value) == 2 else [value]
+    if any(type(number) not in (int, float) for number in numbers):
+        raise ValueError("give seconds as a number, like 1.5, or as a range, like [1, 2]")
+    if not all(0 <= number <= LONGEST_S for number in numbers):
+        raise ValueError(f"give seconds (not milliseconds) from 0 to {LONGEST_S}")
+    if numbers[0] > numbers[-1]:
+        raise ValueError(f"a range is [min, max]: write {numbers[::-1]}")
+    return [float(number) for number in numbers] if len(numbers) == 2 else float(value)
+
+
+def _duration(value: Any) -> Span:
+    span = _gap(value)
+    if ends(span)[0] == 0:
+        raise ValueError("this screen must last longer than 0 seconds")
+    return span
+
+
+def _key(name: str) -> str:
+    name = name.strip().lower()
+    if name in (CONTINUE_KEY, PAUSE_KEY):
+        raise ValueError("this key is the operator's; choose another")
+    return name
+
+
+def _locate(name: str, info: ValidationInfo) -> str:
+    """A relative path counts from the folder of the file that set it."""
+    if not name.isprintable():
+        raise ValueError(r"write a Windows path in single quotes, like 'C:\faces', or with / for \ ")
+    folder = (info.context or {}).get(info.field_name)
+    return str(PurePath(folder, name)) if folder and name not in ("", "drawn") else name
+
+
+Gap = Annotated[Span, PlainValidator(_gap)]
+Duration = Annotated[Span, PlainValidator(_duration)]
+Probability = Annotated[float, Field(ge=0, le=1)]
+Degrees = Annotated[float, Field(ge=0.1, le=90)]
+Cents = Annotated[int, Field(ge=0, le=1_000_000)]
+Count = Annotated[int, Field(ge=1)]
+Key = Annotated[str, AfterValidator(_key)]
+Location = Annotated[str, AfterValidator(_locate)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False, defer_build=True)
+
+
+class Timing(Section):
+    settle: Gap
+    too_slow: Duration
+    unattended_rest: Duration
+    goodbye: Duration
+
+
+class Keys(Section):
+    next: Key
+    back: Key
+    left_answer: Key
+    right_answer: Key
+
+    def require_distinct(self, *names: str) -> None:
+        """Refuse one key for two of `names`, which are offered at the same time."""
+        if len({getattr(self, name) for name in names}) < len(names):
+            raise ValueError(f"{', '.join(names)} each need a key of their own")
+
+    @model_validator(mode="after")
+    def _pages_and_questions_can_be_answered(self) -> Self:
+        self.require_distinct("next", "back")
+        self.require_distinct("left_answer", "right_answer")
+        return self
+
+
+class Settings(Section):
+    """What all tasks have. The values, each with its meaning, are in `shared.toml`."""
+
+    label: Annotated[str, Field(pattern=r"^[A-Za-z0-9]{1,40}$")]
+    outcomes: Literal["independent", "deck"]
+    deck_size: Annotated[int, Field(ge=0, le=MOST_TRIALS)]
+    start_cents: Cents
+    hourly_cents: Cents
+    currency: Annotated[str, Field(min_length=1, max_length=8)]
+    practice_trials: Annotated[int, Field(ge=0, le=100)]
+    max_silent_trials: Count
+    stimulus_deg: Degrees
+    background: Annotated[str, Field(pattern=r"^#[0-9A-Fa-f]{6}$")]
+    wording: Location
+    timing: Timing
+    keys: Keys
+
+    def require_whole_cards(self, probabilities: Iterable[float]) -> None:
+        """Refuse a deck that cannot hold each probability exactly."""
+        for probability in probabilities if self.outcomes == "deck" else ():
+            cards = probability * self.deck_size
+            if abs(cards - round(cards)) > 1e-9:
+                raise ValueError(
+                    f"deck_size = {self.deck_size} cannot hold a probability of {probability}: that is "
+                    f"{cards:g} cards. Choose a size that makes it a whole number"
+                )
+
+
+def require_few_enough(trials: int, settings_named: str) -> None:
+    if trials > MOST_TRIALS:
+        raise ValueError(f"{trials:,} trials are over the limit of {MOST_TRIALS:,}: lower {settings_named}")
