@@ -123,7 +123,8 @@ class Scheduler:
             except StopIteration:
                 return
             if isinstance(step, Show):
-                press = yield from self._pay(step, part)
+                press = None
+                yield from self._pay(step, part)
                 continue
             press = yield step
             if press is None and (miss := step.miss):
