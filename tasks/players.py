@@ -1,15 +1,18 @@
 """Simulated participants. A player knows the instructions, and sees only what the screen shows."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, ClassVar
 
 from tasks.chance import Chance
 from tasks.errors import BadInput
 from tasks.steps import Ask, Screen
+from tasks.traits import Trait
 
 
 class Player:
-    """Plays any task at random. Learners override `draw_parameters`, `see` and `answer`."""
+    """Plays any task at random. Learners list `traits`, and override `see` and `answer`."""
+
+    traits: ClassVar[Mapping[str, Trait]] = {}
 
     def __init__(self, settings: Any, chance: Chance, fixed: Mapping[str, float]) -> None:
         self.settings, self.chance = settings, chance
@@ -17,11 +20,15 @@ class Player:
         if unknown := fixed.keys() - drawn.keys():
             known = ", ".join(drawn) or "none"
             raise BadInput(f"This player has no parameter {min(unknown)!r}. It has: {known}.")
+        for name in sorted(fixed.keys() & self.traits.keys()):
+            low, high = self.traits[name].bounds
+            if not low <= fixed[name] <= high:
+                raise BadInput(f"{name} = {fixed[name]:g} is out of range. Give {low:g} to {high:g}.")
         self.parameters = drawn | dict(fixed)
 
     def draw_parameters(self) -> dict[str, float]:
         """Return this individual's true parameters, which the journal saves."""
-        return {}
+        return {name: trait.draw(self.chance) for name, trait in self.traits.items()}
 
     def see(self, screen: Screen) -> None:
         """Take in a screen of a trial as it appears, also one that is then asked about."""
