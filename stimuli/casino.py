@@ -1,0 +1,151 @@
+"""The casino's screens and the pictures in its instructions."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from stimuli.doors import Door
+from stimuli.figures import Cross, Placed, Scene
+from stimuli.layout import column, resized, row
+from stimuli.look import Look
+from stimuli.machines import EXTENT, GREY, Bar, Machine, Points, Wall
+from tasks.casino.rules import Doors, Machines
+from tasks.casino.settings import POINTS, SIDES, SLOTS, CasinoSettings
+from tasks.errors import BadInput
+from tasks.screens import TooSlow
+from tasks.steps import Screen
+
+# Equal in sRGB luminance, so that the outcome changes the bar's hue and nothing else.
+BARS = {"neutral": "#868686", "green": "#009C1A", "red": "#FF2D2D"}
+DOOR_COLOURS = {False: "#8A5632", True: "#56708F"}
+# The room that the machines need around them and for the bar, in machine widths.
+MARGIN, BAR_ROOM = 0.05, 0.2
+
+
+@dataclass(frozen=True)
+class Decor:
+    """A room. Its machines differ in lightness or from blue to yellow, which colour-blind people see."""
+
+    style: str
+    wall: str
+    machines: tuple[str, str, str, str]
+
+
+DECOR = {
+    "left": Decor("round", "#1B2440", ("#2F66E8", "#F5DC3C", "#B36F1E", "#D9B8FF")),
+    "right": Decor("stepped", "#33231A", ("#F0962A", "#56C8F5", "#FFF3C4", "#8234D6")),
+    "practice": Decor("plain", "#262626", ("#F4F4F4", "#2A3FA8", "#C77DF0", "#C9AE4E")),
+}
+
+
+class CasinoLook(Look[CasinoSettings]):
+    section = "casino"
+
+    @classmethod
+    def gather(cls, settings: CasinoSettings, real: bool) -> dict[str, Any]:
+        width = settings.stimulus_deg * (2 + 2 * MARGIN)
+        height = settings.stimulus_deg * (2 * EXTENT[1] / EXTENT[0] + 2 * MARGIN + BAR_ROOM)
+        if width > settings.scene_deg[0] + 1e-9 or height > settings.scene_deg[1] + 1e-9:
+            raise BadInput(
+                f"Four machines of stimulus_deg = {settings.stimulus_deg:g} do not fit in scene_deg = "
+                f"{settings.scene_deg}. Make the scene at least [{width:g}, {height:g}], or them smaller."
+            )
+        return super().gather(settings, real)
+
+    def placeholders(self) -> dict[str, str]:
+        good, bad = self.settings.good_points, POINTS - self.settings.good_points
+        numbers = {"points": POINTS, "bad_points": bad, "best_total": 2 * good, "worst_total": 2 * bad}
+        colours = {"win_colour": self.settings.win_colour, "loss_colour": self.settings.loss_colour}
+        return (
+            super().placeholders()
+            | {name: str(number) for name, number in numbers.items()}
+            | {name: self.wording[f"casino.{colour}"] for name, colour in colours.items()}
+        )
+
+    def scene(self, screen: Screen) -> Scene:
+        size = self.settings.stimulus_deg
+        match screen:
+            case Doors():
+                x, colour = self._place("top_right")[0], DOOR_COLOURS[screen.practice]
+                left, right = (Door(size, colour, screen.chosen == side) for side in SIDES)
+                return [left.at(-x, 0), right.at(x, 0), Cross()]
+            case Machines():
+                return list(self._room(screen))
+        return super().scene(screen)
+
+    def _place(self, slot: str) -> tuple[float, float]:
+        size, (width, height) = self.settings.stimulus_deg, self.settings.scene_deg
+        x = width / 2 - size * (MARGIN + 0.5)
+        y = height / 2 - size * (MARGIN + EXTENT[1] / EXTENT[0] / 2)
+        return -x if slot.endswith("left") else x, y if slot.startswith("top") else -y
+
+    def _room(self, screen: Machines) -> Iterator[Placed]:
+        size, (width, height) = self.settings.stimulus_deg, self.settings.scene_deg
+        decor, points = DECOR["practice" if screen.practice else screen.casino], dict(screen.points)
+        yield Wall(width, height, decor.wall, decor.style).at()
+        for slot, colour in zip(SLOTS, decor.machines, strict=True):
+            lit, pulled = screen.playing in (None, slot), slot == screen.playing or slot in points
+            yield Machine(size, colour if lit else GREY, decor.style, pulled).at(*self._place(slot))
+            if slot in points:
+                yield Points(size, points[slot]).at(*self._place(slot))
+        yield Bar(size, BARS[screen.bar]).at()
+
+    def stock(self) -> Iterator[Screen]:
+        yield from (TooSlow(self.settings.door_penalty_cents), TooSlow(self.settings.slot_penalty_cents))
+        rooms = [(False, side) for side in SIDES] + [(True, "left")] * bool(self.settings.practice_trials)
+        for practice, side in rooms:
+            yield from (Doors(practice, chosen) for chosen in (None, *SIDES))
+            yield from (Machines(practice, side, bar=bar) for bar in BARS)
+            for slot, before in zip(SLOTS, SLOTS[::-1], strict=True):
+                yield Machines(practice, side, slot)
+                yield Machines(practice, side, slot, ((before, 0), (slot, POINTS)))
+
+    def illustration(self, name: str) -> Scene:
+        rules, good = self.settings, self.settings.good_points
+        doors = [[Door(5.4, DOOR_COLOURS[True])]] * 2
+        match name:
+            case "doors":
+                keyed = (column(door, [self.keycap(side)]) for door, side in zip(doors, SIDES, strict=True))
+                return row(*keyed, gap=2.5)
+            case "machines":
+                top_left, top_right, bottom_left, bottom_right = ([self.keycap(slot)] for slot in SLOTS)
+                left, right = column(top_left, bottom_left, gap=2.7), column(top_right, bottom_right, gap=2.7)
+                return row(left, self._example(7), right, gap=0.6, equal=False)
+            case "bar":
+                outcomes = [
+                    (good, rules.win_colour, "+" + self.money(rules.win_cents)),
+                    (POINTS - good, rules.loss_colour, self.money(-rules.loss_cents)),
+                ]
+                rooms = (
+                    column(self._example(5.6, points, bar), [self.text(money, 0.8, bold=True)], gap=0.2)
+                    for points, bar, money in outcomes
+                )
+                return row(*rooms, gap=1.5)
+            case "goals":
+                machine = Machine(6, DECOR["practice"].machines[2], "plain", pulled=True)
+                return row(
+                    resized(row(*doors, gap=0.6), 4.6), resized([machine, Points(6, good)], 4.6), gap=3
+                )
+        return row([Cross(1.0)], self._example(6, good), gap=3.5)
+
+    def _example(self, height: float, points: int | None = None, bar: str = "neutral") -> Scene:
+        """Return the practice room in small: waiting for a choice, or with two machines played."""
+        if points is None:
+            return resized(self.scene(Machines(True, "left")), height)
+        played = (("top_left", points), ("bottom_right", points))
+        return resized(self.scene(Machines(True, "left", "bottom_right", played, bar)), height)
+
+    def answers(self, name: str) -> tuple[Scene, Scene]:
+        if name == "points":
+            left, right = (
+                column(
+                    row(*[[Points(5, points)]] * 2, gap=0.4),
+                    [self.text(self.say("total", total=2 * points), 0.8)],
+                )
+                for points in (0, POINTS)
+            )
+            return left, right
+        colours = (
+            ("red", "green") if name == "colour" else (self.settings.win_colour, self.settings.loss_colour)
+        )
+        return [Bar(6, BARS[colours[0]])], [Bar(6, BARS[colours[1]])]

@@ -1,0 +1,168 @@
+"""Finding a lab's faces by their file names, and choosing the same people for every participant."""
+
+import hashlib
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from stimuli.pictures import FACE_LUMINANCE, exposed, proportions, read_picture
+from tasks.errors import BadInput
+
+EXPRESSIONS = ("happy", "angry")
+SUFFIXES = (".bmp", ".tif", ".tiff", ".jpg", ".jpeg", ".png")
+MOST_FILES = 50_000
+DRAWN_OF_EACH_SEX = 18
+
+Faces = dict[str, dict[str, Any]]
+
+
+@dataclass(frozen=True)
+class Naming:
+    """How a set names its frontal pictures, and its codes for the two open-mouthed expressions."""
+
+    title: str
+    pattern: str
+    happy: str
+    angry: str
+
+
+NAMINGS = (
+    Naming("NimStim", r"(?P<who>\d\d(?P<sex>[fm]))_(?P<look>[a-z]{2}_[ocx])", "ha_o", "an_o"),
+    Naming("KDEF", r"[ab](?P<who>(?P<sex>[fm])\d\d)(?P<look>[a-z]{2}(s|[fh][lr]))", "has", "ans"),
+    Naming("FACES", r"(?P<who>\d{3}_[ymo]_(?P<sex>[fm]))_(?P<look>[a-z])_[ab]", "h", "a"),
+    Naming(
+        "Radboud",
+        r"rafd090_(?P<who>\d\d_(?!kid)[a-z]+_(?P<sex>f|m)(emale|ale))_(?P<look>[a-z]+)_frontal",
+        "happy",
+        "angry",
+    ),
+    Naming("Chicago", r"cfd-(?P<who>[a-z](?P<sex>[fm])-\d{3})-\d{3}-(?P<look>[a-z]{1,2})", "ho", "a"),
+)
+# In plain folders, a part of the name such as f01, 01_m or woman3 gives the sex.
+SEX_IN_NAME = re.compile(r"(?<![a-z])(?:(f|w|female|wom[ae]n)|m|male|m[ae]n)(?![a-z])")
+
+
+def drawn(women: int, men: int) -> Faces:
+    if max(women, men) > DRAWN_OF_EACH_SEX:
+        raise BadInput(
+            f"There are {DRAWN_OF_EACH_SEX} drawn women and as many men. Lower `women` and `men`, "
+            "or set `faces` to a folder of photographs."
+        )
+    people = [("f", n) for n in range(women)] + [("m", n) for n in range(men)]
+    return {f"drawn_{sex}{n + 1:02}": {"sex": sex, "drawn": n} for sex, n in people}
+
+
+def _pictures(folder: Path) -> Iterator[Path]:
+    """Yield the pictures in an order that is the same on every PC."""
+    seen = 0
+    for parent, folders, names in os.walk(folder, followlinks=True):
+        seen += len(names) + 1
+        if seen > MOST_FILES:
+            raise BadInput(
+                f"{folder} holds over {MOST_FILES:,} files. Set `faces` to the face set's own folder."
+            )
+        folders[:] = sorted((name for name in folders if name[0] != "."), key=str.lower)
+        for name in sorted(names, key=str.lower):
+            if name[0] != "." and name.lower().endswith(SUFFIXES):
+                yield Path(parent, name)
+
+
+def _identify(path: Path, folder: Path) -> tuple[str, str, str, str] | None:
+    """Return a picture's set, person, sex ("" if unknown) and expression ("" if another), or else None."""
+    stem = path.stem.lower()
+    above = [part.lower() for part in path.relative_to(folder).parts[:-1]]
+    sorted_as = next((part for part in above if part in EXPRESSIONS), "")
+    for naming in NAMINGS:
+        if found := re.fullmatch(naming.pattern, stem):
+            # A lab that has sorted a set's pictures into the two folders has made its own choice.
+            look = sorted_as or {naming.happy: "happy", naming.angry: "angry"}.get(found["look"], "")
+            open_mouthed = found["look"] in (naming.happy, naming.angry)
+            return naming.title, found["who"].upper(), found["sex"], look if open_mouthed or sorted_as else ""
+    if not sorted_as:
+        return None
+    who = "_".join([*(part for part in above if part != sorted_as), stem.replace(sorted_as, "").strip(" _-")])
+    sex = SEX_IN_NAME.search(who)
+    return "plain folders", who, "" if sex is None else "f" if sex[1] else "m", sorted_as
+
+
+def _describe(path: Path) -> dict[str, str]:
+    small = read_picture(path, 64).convert("RGB")
+    if exposed(small, FACE_LUMINANCE).getbbox() is None:
+        raise BadInput(f"{path} is all black. Put a good copy there.")
+    return {"file": str(path), "sha256": hashlib.sha256(path.read_bytes()).hexdigest()}
+
+
+def find(location: str, women: int, men: int) -> Faces:
+    """Return the first women and men, by name, who have both expressions, with each file's hash."""
+    folder = Path(location).absolute()
+    if not folder.is_dir():
+        raise BadInput(
+            f'There is no folder {folder}. Set `faces` to the folder of your face set, or to "drawn".'
+        )
+    people: dict[tuple[str, str], dict[str, Path]] = defaultdict(dict)
+    sets = set()
+    for path in _pictures(folder):
+        if identified := _identify(path, folder):
+            title, who, sex, expression = identified
+            sets.add(title)
+            people[who, sex].setdefault(expression, path)
+    if len(sets) != 1:
+        raise BadInput(
+            f"{folder} mixes {' and '.join(sorted(sets))}. Set `faces` to a folder with one set."
+            if sets
+            else f"{folder} has no pictures named as in {', '.join(naming.title for naming in NAMINGS)}, "
+            "and none in folders called happy and angry. Check the setting `faces`."
+        )
+    chosen = _choose(people, women, men, f"{folder} ({sets.pop()})")
+    faces: Faces = {who: {"sex": sex or None} for who, sex in chosen}
+    problems = []
+    for who, sex in chosen:
+        for expression in EXPRESSIONS:
+            try:
+                faces[who][expression] = _describe(people[who, sex][expression])
+            except BadInput as problem:
+                problems.append(str(problem))
+    if problems:
+        raise BadInput("\n".join(problems))
+    for who, sex in chosen:
+        faces[who]["proportions"] = proportions(people[who, sex]["happy"])
+    return faces
+
+
+def _choose(
+    people: dict[tuple[str, str], dict[str, Path]], women: int, men: int, source: str
+) -> list[tuple[str, str]]:
+    sexed = all(sex for _, sex in people)
+    groups = [("f", "women", women), ("m", "men", men)] if sexed else [("", "people", women + men)]
+    chosen, problems = [], []
+    for sex, noun, needed in groups:
+        group = sorted(person for person in people if not sexed or person[1] == sex)
+        lacks = {person: [name for name in EXPRESSIONS if name not in people[person]] for person in group}
+        complete = [person for person in group if not lacks[person]]
+        chosen += complete[:needed]
+        if len(complete) < needed:
+            gaps = [
+                f"{who} has no {' or '.join(names)} picture" for (who, _), names in lacks.items() if names
+            ]
+            listed = f" ({'; '.join(gaps[:10])}{'; and more' if gaps[10:] else ''})" if gaps else ""
+            problems.append(f"{len(complete)} of the {needed} {noun} needed{listed}")
+    if problems:
+        raise BadInput(
+            f"{source} has both expressions for only {', and '.join(problems)}. Add the pictures "
+            "(open-mouthed and frontal, where the set says), or lower `women` and `men` in the protocol."
+        )
+    return chosen
+
+
+def portable(faces: Faces) -> Faces:
+    """Put a drawn face in place of each person whose files are gone."""
+    return {
+        who: face
+        if "drawn" in face or all(Path(face[name]["file"]).is_file() for name in EXPRESSIONS)
+        else {"sex": face["sex"], "drawn": number % DRAWN_OF_EACH_SEX}
+        for number, (who, face) in enumerate(faces.items())
+    }

@@ -1,0 +1,70 @@
+"""Arranging drawings into rows, columns and pages."""
+
+from dataclasses import dataclass
+
+from PIL import Image
+
+from stimuli.figures import Drawing, Figure, Placed, Scene, span
+from stimuli.pen import Pen, Point
+from stimuli.text import Text
+
+ACCENT, MUTED = "#FFD98A", "#BDBDBD"
+PAGE_HEIGHT = 15.0
+
+
+def row(*cells: Scene, gap: float = 1.0, equal: bool = False) -> list[Placed]:
+    """Put scenes side by side, centred. With `equal`, each gets as much room as the widest."""
+    widths = [span(cell)[0] for cell in cells]
+    widths = [max(widths)] * len(cells) if equal else widths
+    left, placed = -(sum(widths) + gap * (len(cells) - 1)) / 2, []
+    for cell, width in zip(cells, widths, strict=True):
+        placed += [part.at(left + width / 2, 0) for part in cell]
+        left += width + gap
+    return placed
+
+
+def column(*cells: Scene, gap: float = 0.5) -> list[Placed]:
+    """Put scenes one under another, centred. An empty one takes no room."""
+    heights = [(cell, span(cell)[1]) for cell in cells if cell]
+    top, placed = (sum(height + gap for _, height in heights) - gap) / 2, []
+    for cell, height in heights:
+        placed += [part.at(0, top - height / 2) for part in cell]
+        top -= height + gap
+    return placed
+
+
+def resized(scene: Scene, height: float) -> list[Placed]:
+    factor = height / span(scene)[1]
+    return [part.at().scaled(factor) for part in scene]
+
+
+def page(title: Scene, picture: Scene, text: Scene, foot: Scene) -> list[Placed]:
+    """Keep the title and the foot in the same place on every page, unless what is between needs more room."""
+    body = column(picture, text, gap=0.7)
+    half = max(PAGE_HEIGHT / 2, span(body)[1] / 2 + max(span(title)[1], span(foot)[1]) + 0.3)
+    above, below = half - span(title)[1] / 2, span(foot)[1] / 2 - half
+    return [*(part.at(0, above) for part in title), *body, *(part.at(0, below) for part in foot)]
+
+
+@dataclass(frozen=True)
+class Keycap(Figure):
+    label: Text
+
+    @property
+    def size(self) -> Point:
+        return max(1.1, self.label.size[0] + 0.5), 1.1
+
+    def trace(self, pen: Pen) -> None:
+        pen.box(0, 0, *self.size, "#9A9CA3", 0.2)
+        pen.box(0, 0.06, self.size[0] - 0.1, 0.9, "#F2F2F4", 0.16)
+
+    def paint(self, px_per_deg: float) -> Image.Image:
+        return overlaid(super().paint(px_per_deg), self.label, px_per_deg, 0.06)
+
+
+def overlaid(image: Image.Image, drawing: Drawing, px_per_deg: float, y: float = 0) -> Image.Image:
+    """Paint a drawing onto the middle of an image, `y` degrees up."""
+    top = drawing.paint(px_per_deg)
+    corner = ((image.width - top.width) // 2, round((image.height - top.height) / 2 - y * px_per_deg))
+    image.alpha_composite(top, corner)
+    return image

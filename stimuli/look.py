@@ -1,0 +1,218 @@
+"""How a task's screens look: the screens that all tasks share, and the hooks for a task's own."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, ClassVar, Generic
+
+from stimuli import wording
+from stimuli.figures import WHITE, Box, Cross, Placed, Scene, span
+from stimuli.layout import ACCENT, MUTED, Keycap, column, page, row
+from stimuli.text import Text
+from tasks import screens
+from tasks.errors import BadInput
+from tasks.settings import ends
+from tasks.steps import Screen
+from tasks.task import S
+
+# These are read, not measured, so they may shrink to fit. All other screens keep their exact degrees.
+ONE_OFF = (screens.Rest, screens.Goodbye, screens.Paused)
+LESSONS = (screens.Page, screens.Question, screens.Verdict, screens.PracticeStarts, screens.TaskStarts)
+PROSE = (*ONE_OFF, *LESSONS, screens.Ready)
+SMALLEST_PROSE = 0.35
+
+
+class Look(Generic[S]):
+    """A task's look overrides `scene`, and gives the text of its instructions in `pages`."""
+
+    pages: ClassVar[Mapping[str, str]] = {}
+    """The text of each page that the task names. `{key_left}` and the like are filled from the protocol."""
+    words: ClassVar[Mapping[str, str]] = {}
+    """Other wording, for `say`. A question x needs x_question.text, .left, .right and .why."""
+    section: ClassVar[str] = wording.OWN
+    """The table of a wording file that holds this task's entries."""
+
+    def __init__(self, settings: S, materials: Mapping[str, Any]) -> None:
+        self.settings, self.materials = settings, materials
+        self.wording: Mapping[str, str] = materials["wording"]
+        self.values = self.placeholders()
+
+    @classmethod
+    def gather(cls, settings: S, real: bool) -> dict[str, Any]:
+        """Read and check what the run needs from disk, and return it as plain data for the journal."""
+        own = {f"{name}.text": text for name, text in cls.pages.items()} | dict(cls.words)
+        original = wording.defaults(cls.section, own)
+        texts = wording.replaced(original, settings.wording)
+        wording.check(texts, original, cls(settings, {"wording": texts}).values, settings.wording)
+        return {"wording": texts}
+
+    @classmethod
+    def portable(cls, materials: Mapping[str, Any]) -> dict[str, Any]:
+        """Return a journal's materials with stand-ins for the files that this PC lacks."""
+        font = materials["wording"]["font"]
+        return {
+            **materials,
+            "wording": {**materials["wording"], "font": font if Path(font).is_file() else ""},
+        }
+
+    def scene(self, screen: Screen) -> Scene:
+        """Return the drawings of one of the task's own screens, from back to front."""
+        raise BadInput(f"{type(self).__name__} cannot draw {screen}. Add that screen to its `scene`.")
+
+    def illustration(self, name: str) -> Scene:
+        """Return the picture on a page of instructions, up to about 22° by 7°."""
+        return []
+
+    def answers(self, name: str) -> tuple[Scene, Scene]:
+        """Return the left and the right answer to a question."""
+        left, right = (self.say(f"{name}_question.{side}") for side in ("left", "right"))
+        return [self.text(left, 0.9, wrap=7)], [self.text(right, 0.9, wrap=7)]
+
+    def stock(self) -> Iterable[Screen]:
+        """Return screens to load before the run even if a rehearsal does not come upon them."""
+        return []
+
+    def placeholders(self) -> dict[str, str]:
+        """Return what the wording can name: each setting, `x_cents` as money `x`, `keys.x` as `key_x`."""
+        values = {name: str(value) for name, value in self.settings if isinstance(value, int | float | str)}
+        for name, value in self.settings:
+            if name.endswith("_cents") and isinstance(value, int):
+                values[name.removesuffix("_cents")] = self.money(value)
+        for name, seconds in self.settings.timing:
+            values.setdefault(name, "–".join(f"{end:g}" for end in sorted(set(ends(seconds)))))
+        keys = {
+            f"key_{name}": self.wording.get(f"keys.{key}", key.upper()) for name, key in self.settings.keys
+        }
+        return values | keys
+
+    def money(self, cents: int) -> str:
+        whole, hundredths = divmod(abs(cents), 100)
+        parts = {"currency": self.settings.currency, "whole": whole, "hundredths": f"{hundredths:02}"}
+        return ("–" if cents < 0 else "") + wording.fill(self.wording["shared.money"], parts)
+
+    def say(self, key: str, **values: object) -> str:
+        """Return an entry of the wording, filled in. The task's own entries need no table name."""
+        text = self.wording.get(f"{self.section}.{key}", self.wording.get(key))
+        if text is None:
+            raise BadInput(
+                f"{type(self).__name__} has no text for {key!r}. Add it to its `pages` or `words`."
+            )
+        return wording.fill(text, {**self.values, **values})
+
+    def text(
+        self, text: str, height: float = 0.62, colour: str = WHITE, bold: bool = False, wrap: float = 23
+    ) -> Text:
+        """Return text in the wording's font."""
+        return Text(text, height, colour, bold, wrap, self.wording["font"])
+
+    def keycap(self, name: str) -> Keycap:
+        """Return a picture of the key that the protocol sets as `keys.name`."""
+        return Keycap(self.text(self.values[f"key_{name}"], 0.52, "#26262B", bold=True))
+
+    def instructions(self, name: str) -> str:
+        return self.say(f"{name}.text")
+
+    def compose(self, screen: Screen) -> list[Placed]:
+        """Return everything on a screen, from back to front."""
+        return [part.at() for part in self._parts(screen)]
+
+    def _parts(self, screen: Screen) -> Scene:
+        match screen:
+            case screens.Blank():
+                return []
+            case screens.Fixation():
+                return [Cross()]
+            case screens.TooSlow():
+                cost = [self.text(self.money(-screen.penalty_cents), 0.8)] if screen.penalty_cents else []
+                return column([self.text(self.say("shared.too_slow"), 1.1, bold=True, wrap=13)], cost, gap=0)
+            case screens.Page():
+                return self._page(screen)
+            case screens.Question():
+                keys = ([self.keycap("left_answer")], [self.keycap("right_answer")])
+                text = [self.text(self.say(f"{screen.name}_question.text"), 0.85)]
+                body = column(text, self._cards(screen.name, *keys), gap=1)
+                return page(self._title("shared.question"), body, [], [])
+            case screens.Verdict():
+                title, foot = ("right", "onward") if screen.correct else ("wrong", "again")
+                why = [self.text(self.say(f"{screen.name}_question.why"))]
+                cards = self._cards(screen.name, [], [])
+                return page(self._title(f"shared.{title}"), cards, why, self._hint(f"shared.{foot}"))
+            case screens.PracticeStarts():
+                return self._notice("shared.practice", [], "shared.onward")
+            case screens.TaskStarts():
+                return self._notice("shared.start", [], "shared.onward")
+            case screens.Rest():
+                done = self.say("shared.rest.progress", block=screen.block, blocks=screen.blocks)
+                news = column([self.text(done)], self._balance(screen.balance_cents), gap=0.3)
+                return self._notice("shared.rest", news, "shared.onward")
+            case screens.Goodbye():
+                return self._notice("shared.goodbye", self._balance(screen.balance_cents), "")
+            case screens.Ready():
+                return self._notice("operator.ready", [], "operator.ready.keys")
+            case screens.Paused():
+                problem = [self.text(screen.problem[:1000], 0.55, ACCENT, wrap=20)] if screen.problem else []
+                return self._notice("operator.paused", problem, "operator.paused.keys")
+        scene: Scene | None = self.scene(screen)
+        # A `match` in a task's `scene` that has no case for this screen falls through to None.
+        return Look.scene(self, screen) if scene is None else scene
+
+    def _title(self, key: str) -> Scene:
+        return [self.text(self.say(key), 1.0, ACCENT, bold=True)]
+
+    def _hint(self, key: str) -> Scene:
+        return [self.text(self.say(key), 0.55, MUTED)] if key else []
+
+    def _balance(self, cents: int | None) -> Scene:
+        if cents is None:
+            return []
+        return [self.text(self.say("shared.balance", balance=self.money(cents)), 0.85, bold=True)]
+
+    def _notice(self, key: str, news: Scene, foot: str) -> Scene:
+        text = [self.text(self.say(f"{key}.text"))]
+        return column(self._title(f"{key}.title"), text, news, self._hint(foot), gap=0.8)
+
+    def _cards(self, question: str, *below: Scene) -> Scene:
+        answers = self.answers(question)
+        width = max(8, *(span(answer)[0] + 1 for answer in answers))
+        height = max(5.4, *(span(answer)[1] + 0.8 for answer in answers))
+        card = Box(width, height, "#777777", radius=0.4, line=0.05)
+        return row(
+            *(column([card, *answer], key) for answer, key in zip(answers, below, strict=True)), gap=1.5
+        )
+
+    def _page(self, screen: screens.Page) -> Scene:
+        titled = f"{self.section}.{screen.name}.title" in self.wording
+        back = row([self.keycap("back")], self._hint("shared.back"), gap=0.3) if screen.number > 1 else []
+        number = self.say("shared.page_number", number=screen.number, count=screen.count)
+        onward = row([self.keycap("next")], self._hint("shared.next"), gap=0.3)
+        return page(
+            self._title(f"{screen.name}.title") if titled else [],
+            self.illustration(screen.name),
+            [self.text(self.instructions(screen.name))],
+            row(back, [self.text(number, 0.55, MUTED)], onward, gap=1.5, equal=True),
+        )
+
+
+def arrange(look: Look[Any], screen: Screen, width_deg: float, height_deg: float) -> list[Placed]:
+    """Compose a screen for a display of this size. Prose shrinks, to leave the edges empty."""
+    scene = look.compose(screen)
+    width, height = span(scene)
+    if not isinstance(screen, PROSE) or not scene:
+        return scene
+    factor = max(SMALLEST_PROSE, min(1, 0.86 * width_deg / width, 0.92 * height_deg / height))
+    # In coarse steps, so that screens which differ only in a number share their other sprites.
+    return [part.scaled(int(factor * 20 + 1e-9) / 20) for part in scene]
+
+
+def require_fit(look: Look[Any], screens: Iterable[Screen], width_deg: float, height_deg: float) -> None:
+    """Refuse a display that would cut off part of any of these screens."""
+    for screen in (*look.stock(), *screens):
+        width, height = span(arrange(look, screen, width_deg, height_deg))
+        if width > width_deg or height > height_deg:
+            remedy = (
+                "shorten the wording" if isinstance(screen, PROSE) else "make the protocol's stimuli smaller"
+            )
+            raise BadInput(
+                f"The {screen.kind.replace('_', ' ')} screen does not fit: it needs {width:.1f}° × "
+                f"{height:.1f}°, and the display gives {width_deg:.1f}° × {height_deg:.1f}°. Check the rig's "
+                f"diagonal_inch and distance_cm, seat the participant closer, or {remedy}."
+            )
