@@ -65,6 +65,7 @@ class Scheduler:
         self.attended = True
         self.balance_cents: int = self.settings.start_cents
         self.status = "complete"
+        self.task_keys = self.settings.keys.for_trials()
         self._markers = marker_table(task)
         self._seconds = {name: ends(span)[0] for name, span in self.settings.timing}
         self._values = {phase: list(chain.from_iterable(plan.blocks)) for phase, plan in plans.items()}
@@ -126,6 +127,10 @@ class Scheduler:
                 press = None
                 yield from self._pay(step, part)
                 continue
+            if step.then and step.then.cents:
+                raise BadInput(
+                    "A `then` screen follows any answer, so it cannot pay. Yield a Show that does."
+                )
             press = yield step
             if press is None and (miss := step.miss):
                 self.status = miss.status

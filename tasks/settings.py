@@ -53,8 +53,6 @@ def _key(name: str) -> str:
 
 def _locate(name: str, info: ValidationInfo) -> str:
     """A relative path counts from the folder of the file that set it."""
-    if not name.isprintable():
-        raise ValueError(r"write a Windows path in single quotes, like 'C:\faces', or with / for \ ")
     folder = (info.context or {}).get(info.field_name)
     return str(PurePath(folder, name)) if folder and name not in ("", "drawn") else name
 
@@ -85,6 +83,11 @@ class Keys(Section):
     back: Key
     left_answer: Key
     right_answer: Key
+
+    def for_trials(self) -> set[str]:
+        """Return the keys that a task has added, or else the two answers."""
+        own = {key for name, key in self if name not in Keys.model_fields}
+        return own or {self.left_answer, self.right_answer}
 
     def require_distinct(self, *names: str) -> None:
         """Refuse one key for two of `names`, which are offered at the same time."""

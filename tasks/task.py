@@ -83,7 +83,9 @@ class Trial:
 class Task(ABC, Generic[S]):
     """The rules of one task. It holds no state: the scheduler has the piles and the bank."""
 
-    settings_type: ClassVar[type[Settings]]
+    settings_type: ClassVar[type[Settings]] = Settings
+    defaults: Mapping[str, Any] = {}
+    """Values for the settings, for a task that has no protocol file."""
     markers: Mapping[str, Marker]
     columns: Mapping[str, Column]
     statuses: Mapping[str, str] = {}
@@ -96,6 +98,8 @@ class Task(ABC, Generic[S]):
     first_shared_code = 1
     """The scheduler's own five markers are numbered from here."""
     pays = True
+    once_per_person = False
+    """Whether a second protocol of this task for one person needs a confirmation."""
 
     def __init__(self, settings: S) -> None:
         self.settings = settings

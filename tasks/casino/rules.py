@@ -43,6 +43,7 @@ class Casino(Task[CasinoSettings]):
     settings_type = CasinoSettings
     markers, columns, statuses = labels.MARKERS, labels.COLUMNS, labels.STATUSES
     pages = ("doors", "machines", "bar", "goals", "eyes")
+    once_per_person = True
 
     def __init__(self, settings: CasinoSettings) -> None:
         super().__init__(settings)

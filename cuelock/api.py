@@ -1,0 +1,31 @@
+"""What a lab's own code may use, as `cuelock.NAME`. docs/own-task.md describes it."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from cuelock.cli.main import launch
+from cuelock.experiment import Experiment
+from stimuli.drawing import Box, Disc, Door, Picture, Polygon, Text
+from stimuli.look import Look
+from tasks.errors import BadInput
+from tasks.players import Player
+from tasks.screens import Blank, Fixation
+from tasks.settings import Cents, Count, Duration, Gap, Key, Keys, Probability, Settings, Timing
+from tasks.steps import Ask, Miss, Screen, Show
+from tasks.task import Column, Marker, Plan, Task
+
+if TYPE_CHECKING:
+    from cuelock.analysis.behaviour import Results
+
+__all__ = [
+    "Ask", "BadInput", "Blank", "Box", "Cents", "Column", "Count", "Disc", "Door", "Duration", "Experiment",
+    "Fixation", "Gap", "Key", "Keys", "Look", "Marker", "Miss", "Picture", "Plan", "Player", "Polygon",
+    "Probability", "Screen", "Settings", "Show", "Task", "Text", "Timing", "analyse", "launch",
+]  # fmt: skip
+
+
+def analyse(data: Path | str) -> "Results":
+    """Return the measures and fits of a data folder, or of one Go/No-Go table, as pandas frames."""
+    from cuelock.analysis import behaviour
+
+    return behaviour.analyse(data)

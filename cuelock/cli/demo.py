@@ -1,0 +1,48 @@
+"""`cuelock demo`"""
+
+import secrets
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+SHORT = {
+    "casino": ("blocks=1", "trials_per_block=4", "practice_trials=0"),
+    "gonogo": ("trials_per_condition=2", "practice_trials=0"),
+}
+
+
+def demo(
+    watch: Annotated[bool, Option("--watch", help="Let a simulated learner play in the window.")] = False,
+    data: Annotated[Path, Option(metavar="DIR", help="Where the data and the report go.")] = Path("demo"),
+) -> None:
+    """Play a few trials of each task, and get a report. Escape twice quits."""
+    from cuelock.config.protocols import load_programme
+    from cuelock.data.folder import DRY_RUN, DataFolder
+    from cuelock.running import simulation
+    from cuelock.running.booking import Booking, book
+    from cuelock.running.session import conduct, wrap_up
+    from hardware.display import has_display
+    from hardware.rig import Rig
+
+    if has_display():
+        participant, rig = DataFolder(data).next_free_id(), Rig(triggers=[])
+        with ExitStack() as claims:
+            bookings = [
+                Booking(load_programme(*short), participant, rig, data, DRY_RUN) for short in SHORT.items()
+            ]
+            runs = [run for booking in bookings for run in book(booking, claims)]
+            conduct(runs, rig, data, attended=not watch, player="" if watch else None)
+    else:
+        print("There is no display, so a simulated participant plays.")
+        before = DataFolder(data).journals()
+        for name, changes in SHORT.items():
+            job = simulation.Simulation(name, changes, data, secrets.randbits(31))
+            list(simulation.simulate(job, simulation.recruit(job, 1)))
+        for path in sorted({*DataFolder(data).journals()} - {*before}):
+            print("", *wrap_up(path, data), sep="\n")
+
+    from cuelock.analysis.behaviour import analyse
+
+    print(f"\nReport: {analyse(data).write(data / 'derivatives' / 'report')}")

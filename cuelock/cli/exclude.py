@@ -1,0 +1,22 @@
+"""`cuelock exclude`"""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+from cuelock.cli.options import DataPath
+
+
+def exclude(
+    participant: Annotated[str, Argument(metavar="ID")],
+    reason: Annotated[str, Option(help="What happened.")] = "",
+    undo: Annotated[bool, Option("--undo", help="Take the participant back in.")] = False,
+    data: DataPath = None,
+) -> None:
+    """Leave a participant out of the analysis and free their cell. Nothing is deleted."""
+    from cuelock.data.folder import DEFAULT_FOLDERS, REAL, DataFolder
+    from cuelock.data.participants import clean_id
+
+    participant = clean_id(participant)
+    DataFolder(data or DEFAULT_FOLDERS[REAL]).set_exclusion(participant, None if undo else reason)
+    print(f"{participant} is {'included again' if undo else 'excluded'}.")

@@ -1,0 +1,25 @@
+"""The arguments that several commands share."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from tasks.errors import BadInput
+
+PROTOCOL_HELP = "casino, casino-reversed, gonogo-monetary, gonogo-social, gonogo, or a file."
+
+ProtocolName = Annotated[str, Argument(metavar="PROTOCOL", help=PROTOCOL_HELP)]
+Changes = Annotated[
+    list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a setting. May be repeated.")
+]
+RigPath = Annotated[Path | None, Option("--rig", metavar="FILE", help="The rig file; rig.toml by default.")]
+DataPath = Annotated[Path | None, Option("--data", metavar="DIR", help="The data folder.")]
+Seed = Annotated[int | None, Option(metavar="N", help="Make the random draws repeatable.")]
+
+
+def pairs(texts: Sequence[str] | None, option: str) -> dict[str, str]:
+    if bad := [text for text in texts or () if "=" not in text]:
+        raise BadInput(f"{option} {bad[0]}: write NAME=VALUE.")
+    return {name.strip(): value.strip() for name, _, value in (text.partition("=") for text in texts or ())}

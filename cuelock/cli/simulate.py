@@ -1,0 +1,47 @@
+"""`cuelock simulate`"""
+
+import math
+import secrets
+from typing import Annotated
+
+from typer import Option
+
+from cuelock.cli.options import Changes, DataPath, ProtocolName, Seed, pairs
+from tasks.errors import BadInput
+
+
+def simulate(
+    protocol: ProtocolName,
+    count: Annotated[int, Option("-n", metavar="N", help="How many participants.")] = 1,
+    player: Annotated[
+        str | None, Option(metavar="NAME", help="hierarchical or flat; M3, M2 or M1; or random.")
+    ] = None,
+    parameter: Annotated[
+        list[str] | None, Option(metavar="NAME=VALUE", help="Give every player this value.")
+    ] = None,
+    data: DataPath = None,
+    seed: Seed = None,
+    changes: Changes = None,
+) -> None:
+    """Let simulated participants play, with no window and no waiting."""
+    from rich.console import Console
+    from rich.progress import track
+
+    from cuelock.data.folder import DEFAULT_FOLDERS, SIMULATED
+    from cuelock.running import simulation
+
+    fixed = {name: _number(name, text) for name, text in pairs(parameter, "--parameter").items()}
+    root, seed = data or DEFAULT_FOLDERS[SIMULATED], secrets.randbits(31) if seed is None else seed
+    job = simulation.Simulation(protocol, tuple(changes or ()), root, seed, player, fixed)
+    people = simulation.recruit(job, count)
+    done = list(track(simulation.simulate(job, people), "Simulating", count, console=Console(stderr=True)))
+    print(f"Simulated {len(done)} (sub-{done[0]} to sub-{done[-1]}) with seed {seed} in {root}")
+
+
+def _number(name: str, text: str) -> float:
+    try:
+        if math.isfinite(number := float(text)):
+            return number
+    except ValueError:
+        pass
+    raise BadInput(f"--parameter {name}={text}: give a number, like 0.2.")

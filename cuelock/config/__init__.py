@@ -1,0 +1,1 @@
+"""The files that a lab writes: protocols and the rig."""

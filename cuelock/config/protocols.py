@@ -1,0 +1,168 @@
+"""Protocols: a task's settings, layered from shared.toml, `extends` and `--set`."""
+
+import difflib
+import re
+import tomllib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from cuelock.config.toml_files import leaves, read_toml, refuse_mangled_paths, validate
+from cuelock.experiment import BUILT_IN_TASKS, Experiment, load_experiment
+from hardware.keyboard import KEY_NAMES
+from tasks.errors import BadInput
+from tasks.settings import Settings
+from tasks.task import Task
+
+FOLDER = Path(str(files("experiments"))) / "protocols"
+BUILT_IN = ("casino", "casino-reversed", "gonogo-monetary", "gonogo-social", "gonogo")
+
+
+@dataclass(frozen=True)
+class Protocol:
+    """One task with its settings. `task` is a built-in task's name, or the path of a lab's script."""
+
+    task: str
+    settings: Settings
+
+    @property
+    def experiment(self) -> Experiment:
+        return load_experiment(self.task)
+
+    def rules(self) -> Task[Any]:
+        return self.experiment.rules(self.settings)
+
+
+@dataclass(frozen=True)
+class Programme:
+    """What `run` is given: one protocol, or several in an order for each level of `factor`."""
+
+    name: str
+    orders: Mapping[str, Sequence[Protocol]]
+    factor: str | None = None
+
+    @property
+    def protocols(self) -> Sequence[Protocol]:
+        return next(iter(self.orders.values()))
+
+    @property
+    def factors(self) -> dict[str, Sequence[str]]:
+        """Everything to counterbalance, with the levels."""
+        own: dict[str, Sequence[str]] = {self.factor: list(self.orders)} if self.factor else {}
+        return own | {name: levels for p in self.protocols for name, levels in p.rules().factors.items()}
+
+    def in_order(self, kept: Mapping[str, Any]) -> Sequence[Protocol]:
+        return self.orders.get(kept[self.factor], self.protocols) if self.factor else self.protocols
+
+
+@dataclass(frozen=True)
+class _Layer:
+    source: str
+    folder: Path
+    values: dict[str, Any]
+
+
+def load_programme(name: str, changes: Sequence[str] = ()) -> Programme:
+    """`name` is a built-in protocol, a TOML file or a task's script; `changes` are KEY=VALUE."""
+    layers = [*_layers(name, Path.cwd(), ()), *map(_change, changes)]
+    holder = next((layer for layer in reversed(layers) if "orders" in layer.values), None)
+    if holder is None:
+        return Programme(name, {"": [_protocol(layers)]})
+    try:
+        ((factor, orders),) = holder.values["orders"].items()
+        chains = {level: [_layers(part, holder.folder, ()) for part in orders[level]] for level in orders}
+        (_,) = {tuple(sorted(parts)) for parts in orders.values()}
+    except (AttributeError, TypeError, ValueError):
+        raise BadInput(
+            f"{holder.source}: [orders.NAME] must give each level the same protocols, as gonogo.toml does."
+        ) from None
+    protocols = {level: [_protocol([*chain, *layers]) for chain in chains[level]] for level in chains}
+    programme = Programme(name, protocols, factor)
+    if len({protocol.settings.label for protocol in programme.protocols}) < max(2, len(programme.protocols)):
+        raise BadInput(f"{name}: an order needs two or more protocols, each with a label of its own.")
+    return programme
+
+
+def restore_protocol(task: str, settings: Mapping[str, Any], source: str) -> Protocol:
+    """Rebuild the protocol that a journal holds. A lab's script that has moved is sought in this folder."""
+    if task not in BUILT_IN_TASKS and not Path(task).is_file():
+        task = str(Path.cwd() / re.split(r"[\\/]", task)[-1])
+    return Protocol(task, validate(load_experiment(task).rules.settings_type, settings, lambda _: source))
+
+
+def _layers(name: str, folder: Path, above: tuple[Path, ...]) -> list[_Layer]:
+    built_in = name.strip().lower() in BUILT_IN
+    path = (FOLDER / f"{name.strip().lower()}.toml" if built_in else folder / name).resolve()
+    if path in above:
+        loop = " → ".join(file.name for file in (*above, path))
+        raise BadInput(f"{above[0]}: `extends` goes round in a loop ({loop}). End it on a built-in protocol.")
+    if not path.is_file():
+        nearest = difflib.get_close_matches(Path(name).stem.lower(), BUILT_IN, 1)
+        hint = f"Did you mean {nearest[0]}?" if nearest else f"Name a file, or one of: {', '.join(BUILT_IN)}."
+        raise BadInput(f"{f'{above[-1]}: ' if above else ''}There is no protocol {name!r}. {hint}")
+    if path.suffix.lower() == ".py":
+        return [_Layer(name, path.parent, {"task": path.name})]
+    values = read_toml(path)
+    parent = values.pop("extends", None)
+    if parent is not None and not isinstance(parent, str):
+        raise BadInput(f'{name}: extends names one protocol, like extends = "casino".')
+    below = _layers(parent, path.parent, (*above, path)) if parent else []
+    return [*below, _Layer(name, path.parent, values)]
+
+
+def _change(text: str) -> _Layer:
+    name, equals, value_text = (part.strip() for part in text.partition("="))
+    if not (name and equals):
+        raise BadInput(f"--set {text}: write KEY=VALUE, like --set timing.iti=0.5")
+    try:
+        value = tomllib.loads(f"value = {value_text}")["value"]
+    except tomllib.TOMLDecodeError:
+        value = value_text
+    for part in reversed(name.split(".")):
+        value = {part: value}
+    refuse_mangled_paths(value, "--set")
+    return _Layer("--set", Path.cwd(), value)
+
+
+def _merge(below: Any, above: Any) -> Any:
+    if not (isinstance(below, dict) and isinstance(above, dict)):
+        return above
+    return below | {name: _merge(below.get(name), value) for name, value in above.items()}
+
+
+def _protocol(layers: list[_Layer]) -> Protocol:
+    last = layers[-1].source
+    holder = next((layer for layer in reversed(layers) if "task" in layer.values), None)
+    if holder is None:
+        raise BadInput(
+            f'{layers[0].source} does not say what it is. Make its first line extends = "casino", '
+            f"or another of: {', '.join(BUILT_IN)}."
+        )
+    task = str(holder.values["task"])
+    task = task if task in BUILT_IN_TASKS else str((holder.folder / task).resolve())
+    rules = load_experiment(task).rules
+    own = {"label": re.sub("[^A-Za-z0-9]", "", Path(task).stem), **rules.defaults}
+    shared = _Layer("shared.toml", FOLDER, read_toml(FOLDER / "shared.toml"))
+    layers = [shared, _Layer(task, Path(task).parent, own), *layers]
+
+    values: dict[str, Any] = {}
+    for layer in layers:
+        values = _merge(values, layer.values)
+    values = {name: value for name, value in values.items() if name not in ("task", "orders")}
+    setters = [(name, layer) for layer in layers for name, _ in leaves(layer.values)]
+
+    def source_of(name: str) -> str:
+        related = (by for key, by in reversed(setters) if f"{key}.".startswith(f"{name}.") or key in name)
+        return next((layer.source for layer in related), last)
+
+    folders = {name: layer.folder for name, layer in setters}
+    settings = validate(rules.settings_type, values, source_of, folders)
+    for name, key in settings.keys:
+        if key not in KEY_NAMES:
+            raise BadInput(
+                f"{source_of(f'keys.{name}')}: keys.{name} = {key!r} is no key. Use a letter, a digit, "
+                "f1 to f12, num_0 to num_9, space, left, right, up or down."
+            )
+    return Protocol(task, settings)

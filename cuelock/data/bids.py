@@ -1,0 +1,155 @@
+"""A run's tables and their sidecars, as BIDS lays them out."""
+
+import itertools
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from cuelock import __version__
+from cuelock.data.files import table_text, write_whole
+from cuelock.data.journal import Journal
+from cuelock.data.tables import EVENT_COLUMNS, MORE_EVENT_COLUMNS, event_rows, trial_columns, trial_rows
+from hardware.rig import Display
+
+BIDS_VERSION = "1.11.1"
+README = """\
+Reinforcement-learning tasks, run with cuelock.
+
+sourcedata/ holds a journal for each run: every screen, key press and marker, as it happened.
+The tables under sub-*/beh/ are made from the journals. `cuelock replay JOURNAL` makes them again.
+"""
+_TRIAL = {"Description": "The trial's number, from 1"}
+_SHARED_COLUMNS = {
+    "trial": _TRIAL,
+    "block": {"Description": "The block's number, from 1. A rest lies between two blocks"},
+    "cents": {"Description": "The money that the trial won or lost, in hundredths of the currency"},
+    "balance_cents": {"Description": "The balance after the trial, in hundredths of the currency"},
+    "late_frames": {"Description": "By how many frames the trial's screens came late, in all"},
+}
+_STATUSES = {"complete": "Played to its end", "interrupted": "Cut by a quit or a crash, and not repeated"}
+_PHASES = {
+    "ready": "Waiting for the operator to start",
+    "instructions": "The instructions",
+    "practice": "A practice trial",
+    "questions": "The questions on the instructions",
+    "block": "The fixation that starts a block",
+    "trial": "A real trial",
+    "rest": "The rest between two blocks",
+    "pause": "A pause",
+    "settle": "The fixation after a pause or a resume",
+    "goodbye": "The last screen",
+}
+
+
+def write_tables(
+    root: Path | None, journal: Journal, *, only_outdated: bool = False
+) -> tuple[list[Path], list[Path]]:
+    """Write a run's tables. Return those written, and those that could not be, as when Excel holds one.
+
+    A journal outside any data folder (`root` is None) gets them beside it.
+    """
+    header = journal.header
+    subject = f"sub-{header['participant']}"
+    stem = (root / subject / "beh" if root else journal.path.parent) / f"{subject}_task-{header['label']}"
+    columns, trial_sidecar = trial_columns(journal), _json(_task(journal) | describe_trials(journal))
+    texts = {
+        "_beh.tsv": table_text(columns, trial_rows(journal)),
+        "_beh.json": trial_sidecar,
+        "_events.tsv": table_text(EVENT_COLUMNS + MORE_EVENT_COLUMNS, events := event_rows(journal)),
+        "_events.json": _json(_task(journal) | describe_events(journal, {e["trial_type"] for e in events})),
+    }
+    if practice := trial_rows(journal, "practice"):
+        texts |= {"_acq-practice_beh.tsv": table_text(columns, practice)}
+    written, refused = [], []
+    for ending, text in texts.items():
+        path = stem.with_name(stem.name + ending)
+        if only_outdated and path.exists() and path.stat().st_mtime >= journal.path.stat().st_mtime:
+            continue
+        try:
+            written += [path] * _replace(path, text, journal.path.parent / "replaced")
+        except OSError:
+            refused.append(path)
+    return written, refused
+
+
+def _replace(path: Path, text: str, attic: Path) -> bool:
+    """Someone may have edited the old table, so it is kept."""
+    if path.exists():
+        old = path.read_bytes()
+        if old == text.encode():
+            return False
+        attic.mkdir(exist_ok=True)
+        names = (attic / f"{path.name}.{number}" for number in itertools.count(1))
+        next(name for name in names if not name.exists()).write_bytes(old)
+    write_whole(path, text)
+    return True
+
+
+def describe_dataset(root: Path) -> None:
+    """Write the two files that make a folder a dataset. They are the lab's to edit from then on."""
+    description = {
+        "Name": root.resolve().name or "cuelock",
+        "BIDSVersion": BIDS_VERSION,
+        "DatasetType": "raw",
+        "GeneratedBy": [{"Name": "cuelock", "Version": __version__}],
+    }
+    for name, text in {"dataset_description.json": _json(description), "README": README}.items():
+        if not (root / name).exists():
+            write_whole(root / name, text)
+
+
+def describe_trials(journal: Journal) -> dict[str, Any]:
+    """Return the sidecar's entry for each column of the trial table."""
+    own = {
+        name: {"Description": column["description"], "Units": column["units"], "Levels": column["levels"]}
+        for name, column in journal.header["columns"].items()
+    }
+    status = {"Description": "How the trial ended", "Levels": _STATUSES | journal.header["statuses"]}
+    columns = _SHARED_COLUMNS | {"status": status} | own
+    return {name: {key: value for key, value in entry.items() if value} for name, entry in columns.items()}
+
+
+def describe_events(journal: Journal, trial_types: set[str]) -> dict[str, Any]:
+    """Return the sidecar's entry for each column of the event table, and the screen's."""
+    markers, display = journal.header["markers"], Display(**journal.header["rig"]["display"])
+    unmarked = {name: f"No marker: {name.replace('_', ' ')}" for name in sorted(trial_types - markers.keys())}
+    return {
+        "onset": {"Description": "The screen's flip or the key's press", "Units": "s"},
+        "duration": {"Description": "How long the screen stayed; 0 for a press", "Units": "s"},
+        "trial": _TRIAL,
+        "trial_type": {
+            "Description": "What happened",
+            "Levels": {name: marker["meaning"] for name, marker in markers.items()} | unmarked,
+        },
+        "value": {
+            "Description": "The marker's code",
+            "Levels": {str(marker["code"]): name for name, marker in markers.items()},
+        },
+        "response_time": {"Description": "From the flip that opened the window to the press", "Units": "s"},
+        "phase": {"Description": "The part of the run", "Levels": _PHASES},
+        "source": {"Description": "The kind of event", "Levels": {"screen": "An onset", "press": "A key"}},
+        "stretch": {"Description": "1, and one more after each resume. Onsets are exact within one"},
+        "marker_delay": {"Description": "From the event to the start of its pulse", "Units": "s"},
+        "marker_lost": {
+            "Description": "Whether an output missed the marker",
+            "Levels": {"0": "No", "1": "Yes"},
+        },
+        "StimulusPresentation": {
+            "SoftwareName": "cuelock",
+            "SoftwareVersion": journal.header["software"]["cuelock"],
+            "OperatingSystem": journal.header["software"]["system"],
+            "ScreenDistance": display.distance_cm / 100,
+            "ScreenSize": [round(side / 100, 4) for side in display.size_cm],
+            "ScreenResolution": display.resolution,
+            "ScreenRefreshRate": journal.events[0]["refresh_hz"] if journal.events else display.refresh_hz,
+        },
+    }
+
+
+def _task(journal: Journal) -> dict[str, Any]:
+    return {"TaskName": journal.header["label"]}
+
+
+def _json(values: Mapping[str, Any]) -> str:
+    return json.dumps(values, indent=1, ensure_ascii=False) + "\n"

@@ -1,0 +1,120 @@
+"""Reading a journal. docs/journal.md has the format."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic_core import from_json
+
+from tasks.errors import BadInput
+
+FORMAT = 1
+Event = dict[str, Any]
+
+_HEADER_KEYS = {"participant", "label", "mode", "task", "settings", "kept", "rig", "plans", "materials"}
+_HEADER_KEYS |= {"markers", "columns", "statuses", "trials", "seed", "details", "pays", "software"}
+_EVENT_KEYS = {
+    "start": {"t", "wall", "attended", "events_before"},
+    "screen": {"t", "phase", "screen"},
+    "press": {"t", "phase", "key"},
+    "marker": {"t", "code"},
+    "end": {"t", "phase", "status", "balance_cents"},
+    "fault": {"t", "device", "message"},
+    "quit": {"t", "reason"},
+}
+
+
+@dataclass(frozen=True)
+class Journal:
+    path: Path
+    header: dict[str, Any]
+    events: list[Event]
+
+    @property
+    def finished(self) -> bool:
+        return any(event["event"] == "end" and event["phase"] == "goodbye" for event in reversed(self.events))
+
+    def stretches(self) -> Iterator[list[Event]]:
+        """Yield the events from each start or resume to the next. Times compare only within one."""
+        starts = [index for index, event in enumerate(self.events) if event["event"] == "start"]
+        for first, last in zip(starts, [*starts[1:], len(self.events)], strict=False):
+            yield self.events[first:last]
+
+
+def read_header(path: Path) -> dict[str, Any]:
+    try:
+        with path.open("rb") as file:
+            header = _parse(file.readline())
+    except OSError as error:
+        raise BadInput(f"{path} cannot be read: {error.strerror}. Check the path.") from None
+    version = header.get("format")
+    if isinstance(version, int) and version > FORMAT:
+        raise BadInput(f"{path} has the newer journal format {version}. Upgrade cuelock to open it.")
+    # These two become parts of paths.
+    named = all(str(header.get(key)).isalnum() for key in ("participant", "label"))
+    if version != FORMAT or not named or not header.keys() >= _HEADER_KEYS:
+        raise BadInput(
+            f"{path} is no journal, or its first line is damaged. Journals are the .jsonl files under "
+            "sourcedata; restore a damaged one from a backup."
+        )
+    return header
+
+
+def read_journal(path: Path) -> Journal:
+    header = read_header(path)
+    reader = EventReader(path)
+    return Journal(path, header, reader.read(to_the_end=True))
+
+
+class EventReader:
+    """Gives a journal's events, and on each later call those that were added.
+
+    A crash can tear the last line. Such a line is passed over if nothing follows it but a resume.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._offset = self._lines = self._events = 0
+        self._torn_line: int | None = None
+
+    def read(self, *, to_the_end: bool = False) -> list[Event]:
+        """Without `to_the_end`, a line that is still being written waits for the next call."""
+        with self._path.open("rb") as file:
+            file.seek(self._offset)
+            lines = file.readlines()
+        if lines and not to_the_end and not lines[-1].endswith(b"\n"):
+            lines.pop()
+        self._offset += sum(map(len, lines))
+        events = []
+        for line in lines:
+            self._lines += 1
+            if self._lines > 1 and line.strip() and (event := self._check(_parse(line))):
+                events.append(event)
+        return events
+
+    def _check(self, event: Event) -> Event | None:
+        if not event:
+            self._torn_line = self._torn_line or self._lines
+            return None
+        kind = str(event.get("event"))
+        whole = kind in _EVENT_KEYS and event.keys() >= _EVENT_KEYS[kind] and type(event["t"]) in (float, int)
+        if kind == "start":
+            whole = whole and event["events_before"] == self._events
+        elif self._torn_line or not self._events:
+            whole = False
+        if not whole:
+            raise BadInput(
+                f"{self._path} is damaged at line {self._torn_line or self._lines}. Restore it from a backup."
+            )
+        self._torn_line = None
+        self._events += 1
+        return event
+
+
+def _parse(line: bytes) -> dict[str, Any]:
+    try:
+        value = from_json(line.removeprefix(b"\xef\xbb\xbf"))
+    except ValueError:
+        return {}
+    return value if isinstance(value, dict) else {}

@@ -1,0 +1,129 @@
+"""Writing a journal without ever making the run wait for the disk."""
+
+import os
+import tempfile
+import threading
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from queue import Empty, SimpleQueue
+from typing import Any
+
+from filelock import FileLock, Timeout
+from pydantic_core import to_json
+
+from cuelock.data.files import write_whole
+from cuelock.data.journal import Event
+from tasks.errors import BadInput
+
+SYNC_EVERY_S = 0.25
+RETRY_EVERY_S = 0.25
+RESERVE_BYTES = 2_000_000
+
+
+def create_journal(
+    path: Path, header: Mapping[str, Any], events: Iterable[Event] = (), *, sync: bool
+) -> None:
+    if path.exists():
+        raise BadInput(f"{path} exists already, and a journal is never overwritten. Use another ID.")
+    write_whole(path, b"\n".join([to_json(header), *map(to_json, events), b""]).decode(), sync=sync)
+
+
+@contextmanager
+def claim(path: Path) -> Iterator[None]:
+    """Be the only process to write this journal. The system frees the claim of one that dies."""
+    lock = FileLock(path.parents[1] / ".locks" / f"{path.stem}.lock", blocking=False)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise BadInput(f"Another cuelock is running {path.name} right now. Let it end, or quit it.") from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+class JournalWriter:
+    """One thread hands each line to the system at once, and another syncs, so a slow disk holds up neither.
+
+    What the disk refuses stays in memory and is tried again. Some room is held back for that moment.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.problem = ""
+        self._file = path.open("a+b", buffering=0)
+        self._file.seek(-1, os.SEEK_END)
+        self._unwritten = b"" if self._file.read(1) == b"\n" else b"\n"
+        self._reserve = tempfile.TemporaryFile(dir=path.parent, buffering=0)  # noqa: SIM115
+        self._hold_reserve()
+        self._queue: SimpleQueue[Event | None] = SimpleQueue()
+        self._closing = threading.Event()
+        self._writer = threading.Thread(target=self._write_lines, name="journal", daemon=True)
+        self._syncer = threading.Thread(target=self._sync_now_and_then, name="journal sync", daemon=True)
+        self._writer.start()
+        self._syncer.start()
+
+    def append(self, event: Event) -> None:
+        self._queue.put(event)
+
+    def recover(self) -> None:
+        """Forget the problem, if all is written and there is room again."""
+        if self.problem and not self._unwritten:
+            self.problem = ""
+            self._hold_reserve()
+
+    def close(self) -> Path | None:
+        """Return a whole copy of the journal elsewhere, if its own disk never took the last lines."""
+        self._queue.put(None)
+        self._writer.join()
+        self._closing.set()
+        self._syncer.join()
+        self._sync()
+        self._reserve.close()
+        self._file.close()
+        if not self._unwritten:
+            return None
+        written = b""
+        with suppress(OSError):
+            written = self.path.read_bytes()
+        rescued = Path(tempfile.mkdtemp(prefix="cuelock-rescued-"), self.path.name)
+        rescued.write_bytes(written + self._unwritten)
+        return rescued
+
+    def _hold_reserve(self) -> None:
+        try:
+            self._reserve.seek(0)
+            # Random, so that a compressing disk holds the room too. The last byte fails if the rest did.
+            self._reserve.write(os.urandom(RESERVE_BYTES))
+            self._reserve.write(b"\0")
+        except OSError as error:
+            self._fail(error)
+
+    def _fail(self, error: OSError) -> None:
+        self.problem = f"The journal's disk refuses data: {error.strerror}. Free some room on it."
+        with suppress(OSError):
+            self._reserve.truncate(0)
+
+    def _write_lines(self) -> None:
+        closing = False
+        while not closing:
+            with suppress(Empty):
+                event = self._queue.get(timeout=RETRY_EVERY_S if self._unwritten else None)
+                closing = event is None
+                self._unwritten += b"" if closing else to_json(event, serialize_unknown=True) + b"\n"
+            try:
+                while self._unwritten:
+                    self._unwritten = self._unwritten[self._file.write(self._unwritten) :]
+            except OSError as error:
+                self._fail(error)
+
+    def _sync_now_and_then(self) -> None:
+        while not self._closing.wait(SYNC_EVERY_S):
+            self._sync()
+
+    def _sync(self) -> None:
+        try:
+            os.fsync(self._file.fileno())
+        except OSError as error:
+            self._fail(error)

@@ -1,0 +1,143 @@
+"""How a run is going, counted from its journal's events as they come."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from cuelock.data.journal import Event, Journal
+
+# A rule of thumb for an average of feedback-locked epochs.
+FEW_TRIALS = 20
+
+
+class Progress:
+    def __init__(self, header: Mapping[str, Any]) -> None:
+        self.header = header
+        self.phase = ""
+        self.trials_done = 0
+        self.statuses: Counter[str] = Counter()
+        self.balance_cents: int = header["settings"]["start_cents"]
+        self.late_frames = self.markers_sent = self.markers_delayed = self.markers_lost = 0
+        self.wrong_answers: Counter[str] = Counter()
+        self.usable: Counter[str] = Counter()
+        """For each marker, how often it came on its frame and reached every output."""
+        self.problem = ""
+        """Why the run is paused or has quit."""
+        self.finished = False
+        self.seconds = self._trial_seconds = 0.0
+        self._trials_begun = 0
+        self._previous_t = 0.0
+        self._awaited: dict[tuple[float, int], str] = {}
+
+    @classmethod
+    def of(cls, journal: Journal) -> "Progress":
+        progress = cls(journal.header)
+        progress.add(journal.events)
+        return progress
+
+    def add(self, events: Iterable[Event]) -> None:
+        for event in events:
+            match event["event"]:
+                case "screen":
+                    self._add_screen(event)
+                case "marker":
+                    self._add_marker(event)
+                case "end":
+                    self.finished |= event["phase"] == "goodbye"
+                    if event["phase"] == "trial":
+                        self.statuses[event["status"]] += 1
+                        self.trials_done = event["trial"]
+                case "start":
+                    self._previous_t, self.problem, self.trials_done = event["t"], "", self._trials_begun
+                case "quit":
+                    self.problem = event["reason"]
+
+    def _add_screen(self, event: Event) -> None:
+        elapsed, self._previous_t = event["t"] - self._previous_t, event["t"]
+        self.seconds += elapsed
+        self._trial_seconds += elapsed * (self.phase in ("trial", "block", "rest"))
+        self.phase, shows = event["phase"], event.get("shows", {})
+        self.problem = shows["problem"] if self.phase == "pause" else ""
+        self.balance_cents += event.get("cents", 0)
+        if self.phase == "questions" and shows.get("correct") is False:
+            self.wrong_answers[shows["name"]] += 1
+        if self.phase == "trial":
+            self._trials_begun = event["trial"]
+            self.late_frames += event.get("late_frames", 0)
+            if "code" in event and "late_frames" not in event:
+                self._awaited[event["t"], event["code"]] = event["marker"]
+
+    def _add_marker(self, event: Event) -> None:
+        self.markers_sent += 1
+        self.markers_delayed += "held" in event
+        self.markers_lost += "lost" in event
+        name = self._awaited.pop((event["t"], event["code"]), None)
+        if name and "held" not in event and "lost" not in event:
+            self.usable[name] += 1
+
+    @property
+    def missed(self) -> int:
+        return self.statuses.total() - self.statuses["complete"]
+
+    @property
+    def interrupted(self) -> int:
+        """Trials that were begun and have no end. While the run goes, the running one is among them."""
+        return self._trials_begun - self.statuses.total()
+
+    @property
+    def seconds_left(self) -> float | None:
+        if self.trials_done < 2:
+            return None
+        return float(self._trial_seconds / self.trials_done * (self.header["trials"] - self.trials_done))
+
+    @property
+    def cells(self) -> dict[str, int]:
+        """The usable trials in each cell of the task's contrasts."""
+        return {name: self.usable[name] for name, marker in self.header["markers"].items() if marker["cell"]}
+
+    @property
+    def bonus_cents(self) -> int:
+        return max(0, self.balance_cents)
+
+    @property
+    def time_cents(self) -> int:
+        return round(float(self.header["settings"]["hourly_cents"]) * self.seconds / 3600)
+
+    def money(self, cents: int) -> str:
+        return f"{'-' * (cents < 0)}{self.header['settings']['currency']}{abs(cents) / 100:.2f}"
+
+    def line(self) -> str:
+        """The state of a running task, in one line."""
+        parts = [f"Trial {self.trials_done}/{self.header['trials']}"]
+        parts += [] if self.seconds_left is None else [f"{self.seconds_left / 60:.0f} min left"]
+        parts += [self.money(self.balance_cents)] * self.header["pays"]
+        parts += [f"missed {self.missed}", f"late frames {self.late_frames}"]
+        return ", ".join([*parts, f"markers delayed {self.markers_delayed}, lost {self.markers_lost}"])
+
+    def payment(self) -> str:
+        hourly_cents = self.header["settings"]["hourly_cents"]
+        parts = [f"{self.money(self.bonus_cents)} from the task"] * self.header["pays"]
+        if hourly_cents:
+            rate = f"{self.seconds / 60:.0f} min at {self.money(hourly_cents)} an hour"
+            parts.append(f"{self.money(self.time_cents)} for {rate}")
+        total = self.money(self.bonus_cents + self.time_cents)
+        return f"Payment: {total} ({' + '.join(parts)})." if hourly_cents else f"Payment: {total}."
+
+    def summary(self) -> list[str]:
+        """What the operator should know at the end."""
+        lines = [
+            f"Trials: {self._trials_begun} of {self.header['trials']} "
+            f"({self.missed} missed, {self.interrupted} interrupted).",
+            f"Late frames: {self.late_frames}. "
+            f"Markers: {self.markers_sent}, {self.markers_delayed} delayed, {self.markers_lost} lost.",
+        ]
+        groups: dict[str, list[str]] = {}
+        for name, count in self.cells.items():
+            group, _, cell = name.partition("/")
+            groups.setdefault(group, []).append(f"{cell} {count}{'!' * (count < FEW_TRIALS)}".strip())
+        lines += [f"Usable {group}: {', '.join(cells)}" for group, cells in groups.items()]
+        if any(count < FEW_TRIALS for count in self.cells.values()):
+            lines.append(f"Warning: cells marked ! have fewer than {FEW_TRIALS} trials.")
+        if self.wrong_answers:
+            lines.append(f"Warning: wrong answers to the questions on {', '.join(self.wrong_answers)}.")
+        return [*lines, self.payment()]

@@ -1,0 +1,97 @@
+"""The trial and event tables, made from a journal's events alone."""
+
+from datetime import datetime
+from typing import Any
+
+from cuelock.data.journal import Event, Journal
+
+Row = dict[str, Any]
+
+FIRST_COLUMNS = ("trial", "block", "status")
+LAST_COLUMNS = ("cents", "balance_cents", "late_frames")
+EVENT_COLUMNS = ("onset", "duration", "trial", "trial_type", "value", "response_time", "phase", "source")
+MORE_EVENT_COLUMNS = ("stretch", "marker_delay", "marker_lost")
+
+
+def trial_columns(journal: Journal) -> list[str]:
+    own = [name for name in journal.header["columns"] if name not in FIRST_COLUMNS + LAST_COLUMNS]
+    return [*FIRST_COLUMNS, *own, *LAST_COLUMNS]
+
+
+def trial_rows(journal: Journal, phase: str = "trial") -> list[Row]:
+    """Return a row for each trial that was begun: the real ones, or those of the "practice"."""
+    blank = {name: column["default"] for name, column in journal.header["columns"].items()}
+    blank |= {"status": "interrupted", "cents": 0, "late_frames": 0}
+    rows: dict[int, Row] = {}
+    for event in journal.events:
+        if event.get("phase") != phase:
+            continue
+        row = rows.get(event["trial"])
+        if row is None:
+            row = rows[event["trial"]] = blank | {"trial": event["trial"], "block": event.get("block")}
+        if "facts" in event:
+            row.update(event["facts"])
+        if "cents" in event:
+            row["cents"] += event["cents"]
+        if "late_frames" in event:
+            row["late_frames"] += event["late_frames"]
+        if "stray" in event:
+            row[event["stray"]] = 1
+        if "status" in event:
+            row["status"] = event["status"]
+    balance_cents = journal.header["settings"]["start_cents"]
+    for row in rows.values():
+        row["balance_cents"] = balance_cents = balance_cents + row["cents"]
+    return list(rows.values())
+
+
+def event_rows(journal: Journal) -> list[Row]:
+    """Return a row for each screen and press, in seconds from the start of the run.
+
+    A resume is placed by the PC's calendar clock, so the gap before it is only roughly right.
+    """
+    rows: list[Row] = []
+    for number, events in enumerate(journal.stretches(), 1):
+        started = datetime.fromisoformat(events[0]["wall"])
+        elapsed_s = (started - datetime.fromisoformat(journal.events[0]["wall"])).total_seconds()
+        earliest_s = rows[-1]["onset"] + 1 if rows else 0
+        rows += _stretch_rows(events, number, max(elapsed_s, earliest_s) - events[0]["t"])
+    return rows
+
+
+def _stretch_rows(events: list[Event], stretch: int, shift_s: float) -> list[Row]:
+    receipts = {(event["t"], event["code"]): event for event in events if event["event"] == "marker"}
+    rows: list[Row] = []
+    screen_up: Row | None = None
+    for event in events:
+        source = event["event"]
+        if source != "screen" and source != "press":
+            continue
+        code = event.get("code")
+        receipt = receipts.get((event["t"], code)) if code else None
+        row = {
+            "onset": round(event["t"] + shift_s, 6),
+            "duration": 0 if source == "press" else None,
+            "trial": event["trial"] if event["phase"] == "trial" else None,
+            "trial_type": event.get("marker") or _unmarked_name(event),
+            "value": code,
+            "response_time": event.get("rt"),
+            "phase": event["phase"],
+            "source": source,
+            "stretch": stretch,
+            "marker_delay": receipt.get("delay", 0) if receipt else None,
+            "marker_lost": int("lost" in receipt) if receipt else None,
+        }
+        if source == "screen":
+            if screen_up:
+                screen_up["duration"] = round(row["onset"] - screen_up["onset"], 6)
+            screen_up = row
+        rows.append(row)
+    return sorted(rows, key=lambda row: row["onset"])
+
+
+def _unmarked_name(event: Event) -> str:
+    """No slashes, and no marker's name: selecting a marker in MNE must not take these along."""
+    if event["event"] == "screen":
+        return f"screen_{event['screen']}"
+    return f"key_{event['choice']}" if "choice" in event else str(event.get("stray", "key_ignored"))

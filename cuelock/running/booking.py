@@ -1,0 +1,150 @@
+"""Everything that is settled before a window opens: who runs what, anew or resumed, and whether they may."""
+
+import secrets
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from cuelock.config.protocols import Programme, Protocol
+from cuelock.config.toml_files import leaves
+from cuelock.data.counterbalance import Cells
+from cuelock.data.folder import REAL, DataFolder
+from cuelock.data.journal import Journal, read_journal
+from cuelock.data.journal_writer import claim
+from cuelock.data.participants import clean_id, refuse_look_alike
+from cuelock.running.header import Person, draw_header, plans_of
+from cuelock.running.rehearsal import rehearse
+from cuelock.running.replay import Difference, replay
+from hardware.rig import Display, Rig
+from stimuli.look import Look, require_fit
+from tasks.errors import BadInput
+from tasks.scheduler import Scheduler
+from tasks.steps import Screen
+
+
+@dataclass(frozen=True)
+class Booking:
+    """What the operator asks for. `cell` sets counterbalancing by hand."""
+
+    programme: Programme
+    participant: str
+    rig: Rig
+    root: Path
+    mode: str
+    resume: bool = False
+    seed: int | None = None
+    cell: Mapping[str, str] = field(default_factory=dict)
+    details: Mapping[str, Any] = field(default_factory=dict)
+    repeat_confirmed: bool = False
+
+
+@dataclass(frozen=True)
+class Run:
+    """One task for one participant, ready to start. A resumed one has `events_before`."""
+
+    path: Path
+    header: dict[str, Any]
+    protocol: Protocol
+    scheduler: Scheduler
+    look: Look[Any]
+    screens: Mapping[Screen, bool]
+    events_before: int | None = None
+
+    def require_fit(self, display: Display) -> None:
+        require_fit(self.look, list(self.screens), *display.size_deg)
+
+
+def book(booking: Booking, claims: ExitStack) -> list[Run]:
+    """Return the runs that are still to do, or raise BadInput. Their journals are held in `claims`."""
+    folder, participant = DataFolder(booking.root), clean_id(booking.participant)
+    refuse_look_alike(participant, folder.known_ids())
+    kept = Cells(booking.programme.factors, folder.kept, folder.excluded).assign(participant, booking.cell)
+    protocols = booking.programme.in_order(kept)
+    paths = [folder.journal_path(participant, protocol.settings.label) for protocol in protocols]
+    materials = [p.experiment.look.gather(p.settings, booking.mode == REAL) for p in protocols]
+
+    folder.require_fit_for(booking.mode)
+    for path in paths:
+        claims.enter_context(claim(path))
+    journals = {path: read_journal(path) for path in paths if path.exists()}
+    _require_resume_as_needed(booking, participant, paths, journals)
+    if not (journals or booking.repeat_confirmed) and (task := repeats(folder, participant, protocols)):
+        raise BadInput(f"{participant} has done {task} and knows the task. To run it anyway, add --repeat.")
+
+    seeds = [*(journal.header["seed"] for journal in journals.values()), booking.seed, secrets.randbits(31)]
+    seed, person = (
+        next(seed for seed in seeds if seed is not None),
+        Person(participant, kept, booking.details),
+    )
+    runs = []
+    for protocol, path, found in zip(protocols, paths, materials, strict=True):
+        if journal := journals.get(path):
+            _require_unchanged(journal, protocol, found)
+            if journal.finished:
+                continue
+            header, scheduler = journal.header, _catch_up(journal)
+        else:
+            header = draw_header(
+                booking.programme.name, protocol, person, booking.rig, found, seed, booking.mode
+            )
+            scheduler = Scheduler(protocol.rules(), plans_of(header))
+        look, screens = (
+            protocol.experiment.look(protocol.settings, found),
+            rehearse(protocol, header, booking.rig),
+        )
+        runs.append(
+            Run(path, header, protocol, scheduler, look, screens, len(journal.events) if journal else None)
+        )
+        runs[-1].require_fit(booking.rig.display)
+    return runs
+
+
+def repeats(folder: DataFolder, participant: str, protocols: Sequence[Protocol]) -> str | None:
+    """Return the label of a real run in which the participant has met a task that is meant to be new."""
+    tasks = {protocol.task for protocol in protocols if protocol.rules().once_per_person}
+    earlier = (run for run in folder.runs.values() if run["participant"] == participant)
+    return next((run["label"] for run in earlier if run["task"] in tasks and run["mode"] == REAL), None)
+
+
+def _require_resume_as_needed(
+    booking: Booking, participant: str, paths: Sequence[Path], journals: Mapping[Path, Journal]
+) -> None:
+    name = booking.programme.name
+    if booking.resume and not journals:
+        raise BadInput(
+            f"{booking.root} has no {name} run of {participant} to resume. "
+            "Check the ID and --data, or drop --resume to start one."
+        )
+    if journals and not booking.resume:
+        if len(journals) == len(paths) and all(journal.finished for journal in journals.values()):
+            raise BadInput(
+                f"{participant} has finished {name}, so there is nothing to --resume, and nothing is "
+                "overwritten. Use another ID."
+            )
+        raise BadInput(f"{participant} has begun {name}. Add --resume to go on, or use another ID.")
+
+
+def _require_unchanged(journal: Journal, protocol: Protocol, materials: Mapping[str, Any]) -> None:
+    then, now = dict(leaves(journal.header["settings"])), dict(leaves(protocol.settings.model_dump()))
+    changed = [
+        f"{name} was {then[name]!r}, not {now.get(name)!r}" for name in then if then[name] != now.get(name)
+    ]
+    if changed:
+        raise BadInput(
+            f"The protocol has changed since this run began: {'; '.join(changed)}. "
+            "Resume with the same protocol and --set values."
+        )
+    if journal.header["materials"].get("faces") != materials.get("faces"):
+        raise BadInput("The files in `faces` have changed since this run began. Put the earlier ones back.")
+
+
+def _catch_up(journal: Journal) -> Scheduler:
+    try:
+        return replay(journal).scheduler
+    except Difference as difference:
+        raise BadInput(
+            f"{journal.path} does not follow from the task's rules. {difference} "
+            "Resume with the version of the task that began it."
+        ) from None

@@ -1,0 +1,128 @@
+"""Takes a run from part to part, and pauses it between two when something is wrong."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Protocol
+
+from cuelock.data.journal import Event
+from cuelock.running.events import place
+from cuelock.running.presenter import Presenter, Watcher
+from hardware.station import Station
+from tasks.errors import Quit
+from tasks.scheduler import INTERLUDES, TRIALS, Part, Phase, Scheduler
+
+
+class Recorder(Protocol):
+    problem: str
+
+    def append(self, event: Event) -> None: ...
+
+    def recover(self) -> None: ...
+
+
+class MemoryRecorder(list[Event]):
+    problem = ""
+
+    def recover(self) -> None:
+        """Memory has no faults to recover from."""
+
+
+@dataclass(frozen=True)
+class Manner:
+    """How a run is conducted. `watcher` is told of each screen; it is how a simulated player sees."""
+
+    attended: bool
+    ask_if_recording: bool = False
+    mind_silence: bool = True
+    watcher: Watcher | None = None
+
+
+class Conductor:
+    def __init__(self, station: Station, scheduler: Scheduler, recorder: Recorder, manner: Manner) -> None:
+        self._station, self._scheduler, self._recorder, self._manner = station, scheduler, recorder, manner
+        self._presenter = Presenter(station, scheduler, recorder.append, manner.watcher)
+        self._silent_trials = 0
+        self._disk_problem = ""
+
+    def run(self, events_before: int = 0, **circumstances: Any) -> None:
+        """Play to the end, or raise Quit. Either way the journal says what became of every marker."""
+        self._scheduler.attended = self._manner.attended
+        start = {
+            "wall": datetime.now().astimezone().isoformat(),
+            "events_before": events_before,
+            "attended": self._manner.attended,
+            "refresh_hz": round(1 / self._station.frames.period_s, 3),
+        }
+        self._recorder.append({"event": "start", "t": self._presenter.now(), **start, **circumstances})
+        try:
+            if self._manner.ask_if_recording:
+                self._play(Part(Phase.READY))
+                self._presenter.pause_asked = False
+            self._settle()
+            while part := self._scheduler.upcoming():
+                self._play(part)
+            self._presenter.linger()
+        except BaseException as error:
+            self._wind_up()
+            reason = str(error) if isinstance(error, Quit) else f"an error: {error!r}"
+            self._recorder.append({"event": "quit", "t": self._presenter.now(), "reason": reason})
+            raise
+        self._wind_up()
+
+    def _wind_up(self) -> None:
+        self._station.finish_pulses()
+        self._presenter.take_reports()
+
+    def _play(self, part: Part) -> None:
+        presenter, steps = self._presenter, self._scheduler.play(part)
+        presses_before = presenter.presses
+        step = next(steps, None)
+        while step:
+            presenter.prepare(step)
+            # Asked only now, so that an Escape in the last moment of a trial still pauses after that trial.
+            if part.phase in INTERLUDES or not (presenter.pause_asked or self._problems()):
+                break
+            presenter.withdraw()
+            self._pause()
+        while step:
+            press = presenter.present(step, part)
+            try:
+                step = steps.send(press)
+            except StopIteration:
+                break
+            presenter.prepare(step)
+        result = {"status": self._scheduler.status, "balance_cents": self._scheduler.balance_cents}
+        self._recorder.append({"event": "end", "t": presenter.now(), **place(part), **result})
+        self._scheduler.leave(part)
+        if part.phase in TRIALS and self._manner.mind_silence:
+            self._silent_trials = self._silent_trials + 1 if presenter.presses == presses_before else 0
+
+    def _problems(self) -> list[str]:
+        problems = self._station.problems()
+        if disk := self._recorder.problem:
+            problems.append(disk)
+            if disk != self._disk_problem:
+                self._presenter.record_fault("disk", disk)
+        self._disk_problem = disk
+        if self._silent_trials >= self._scheduler.settings.max_silent_trials:
+            problems.append(
+                f"No key was pressed in {self._silent_trials} trials (max_silent_trials). "
+                "Check the keyboard and the participant."
+            )
+        return problems
+
+    def _pause(self) -> None:
+        while (problem := " ".join(self._problems())) or self._presenter.pause_asked:
+            if problem and not self._manner.attended:
+                raise Quit(problem)
+            self._play(Part(Phase.PAUSE, problem=problem))
+            self._presenter.pause_asked, self._silent_trials = False, 0
+            self._station.recover()
+            self._recorder.recover()
+        self._settle()
+
+    def _settle(self) -> None:
+        """Let the EEG calm down before a trial. Other parts show text, or have a fixation of their own."""
+        upcoming = self._scheduler.upcoming()
+        if upcoming and upcoming.phase in TRIALS:
+            self._play(Part(Phase.SETTLE))

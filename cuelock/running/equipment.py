@@ -1,0 +1,56 @@
+"""Opening the real devices, and closing them whatever happens."""
+
+import signal
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
+from hardware.display import Window, has_display, on_wayland
+from hardware.errors import DeviceError
+from hardware.live import LiveStation
+from hardware.outputs.kinds import make_output
+from hardware.rig import Rig
+from hardware.station import Station
+
+
+@contextmanager
+def open_station(rig: Rig, background: str, *, real: bool) -> Iterator[LiveStation]:
+    """For a `real` run, open the trigger outputs and hold the screen to the rig file."""
+    if not has_display():
+        raise DeviceError("There is no display.", "Run this on the PC's desktop, or use `cuelock simulate`.")
+    if real and on_wayland():
+        print("Warning: Wayland's timing cannot be trusted. Log in with Xorg.")
+    with ExitStack() as stack:
+        outputs = [make_output(spec) for spec in rig.triggers if real]
+        # Before the window covers the recorder's.
+        for spec, output in zip(rig.triggers, outputs, strict=False):
+            if spec.kind == "lsl":
+                print(f"Waiting up to {spec.wait_s:g} s for a recorder on the {output.name}.", flush=True)
+            stack.callback(output.close)
+            output.open()
+        window = Window(rig.display, background)
+        stack.callback(window.close)
+        if real:
+            window.require_resolution()
+        refresh = window.measure(patiently=real)
+        if real:
+            window.require_refresh(refresh)
+        station = LiveStation(window, window.frame_grid(refresh), outputs)
+        stack.callback(station.close)
+        stack.enter_context(_stopping_on_signals(station))
+        yield station
+
+
+@contextmanager
+def _stopping_on_signals(station: Station) -> Iterator[None]:
+    """Ctrl-C and its kin ask the run to stop, so that none lands in the middle of a pulse or a line."""
+
+    def stop(number: int, _: object) -> None:
+        station.stop_reason = "Ctrl-C" if number == signal.SIGINT else f"signal {signal.Signals(number).name}"
+
+    names = [name for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
+    before = {name: signal.signal(getattr(signal, name), stop) for name in names}
+    try:
+        yield
+    finally:
+        for name, handler in before.items():
+            signal.signal(getattr(signal, name), handler)

@@ -1,0 +1,74 @@
+"""A journal's first line: all that is known and drawn before the run starts."""
+
+import platform
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.metadata import version
+from typing import Any
+
+from cuelock import __version__
+from cuelock.config.protocols import Protocol
+from cuelock.data.journal import FORMAT
+from hardware.rig import Rig
+from tasks.chance import Chance
+from tasks.markers import marker_table
+from tasks.scheduler import Phase, draw_plans
+from tasks.task import Plan, Setup
+
+
+@dataclass(frozen=True)
+class Person:
+    """`details` are for participants.tsv. Drawing a plan adds to `kept`."""
+
+    id: str
+    kept: dict[str, Any]
+    details: Mapping[str, Any] = field(default_factory=dict)
+
+
+def draw_header(
+    name: str,
+    protocol: Protocol,
+    person: Person,
+    rig: Rig,
+    materials: Mapping[str, Any],
+    seed: int,
+    mode: str,
+) -> dict[str, Any]:
+    """The seed is mixed with the ID and the task, so one seed for a whole study still varies the plans."""
+    task, label = protocol.rules(), protocol.settings.label
+    plans = draw_plans(task, Setup(person.id, Chance(f"{seed} {person.id} {label}"), person.kept, materials))
+    return {
+        "format": FORMAT,
+        "participant": person.id,
+        "label": label,
+        "mode": mode,
+        "protocol": name,
+        "task": protocol.task,
+        "trials": sum(map(len, plans[Phase.TRIAL].blocks)),
+        "seed": seed,
+        "details": dict(person.details),
+        "kept": dict(person.kept),
+        "player": None,
+        "pays": task.pays,
+        "debrief": task.debrief(plans[Phase.TRIAL]),
+        "software": software(),
+        "rig": rig.model_dump(),
+        "settings": protocol.settings.model_dump(),
+        "markers": {name: vars(marker) for name, marker in marker_table(task).items()},
+        "columns": {name: vars(column) for name, column in task.columns.items()},
+        "statuses": dict(task.statuses),
+        "materials": materials,
+        "plans": {phase.value: vars(plan) for phase, plan in plans.items()},
+    }
+
+
+def plans_of(header: Mapping[str, Any]) -> dict[Phase, Plan]:
+    return {phase: Plan(**header["plans"][phase]) for phase in (Phase.TRIAL, Phase.PRACTICE)}
+
+
+@cache
+def software() -> dict[str, str]:
+    system = f"{platform.system()} {platform.release()}"
+    libraries = {name: version(name) for name in ("psychopy", "psychtoolbox", "pyglet", "numpy", "pylsl")}
+    return {"cuelock": __version__, "python": platform.python_version(), "system": system, **libraries}

@@ -1,0 +1,43 @@
+"""Seats a simulated player at a station's keyboard."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from cuelock.config.protocols import Protocol
+from cuelock.running.presenter import Watcher
+from hardware.virtual import ScriptedKeyboard
+from tasks.chance import Chance
+from tasks.players import Player
+from tasks.scheduler import Part, Phase
+from tasks.steps import Ask, Show
+
+READING_S = 1.0
+
+
+def cast(protocol: Protocol, header: dict[str, Any], name: str | None, fixed: Mapping[str, float]) -> Player:
+    """Make the player for a run, and put its true parameters in the run's header."""
+    name, kind = protocol.experiment.player(name)
+    chance = Chance(f"player {header['seed']} {header['participant']} {header['label']}")
+    player = kind(protocol.settings, chance, fixed)
+    header["player"] = {"name": name, "parameters": player.parameters}
+    return player
+
+
+def seat(player: Player, keyboard: ScriptedKeyboard) -> Watcher:
+    """The player plays the trials. Outside them, any key that leads on is pressed for it."""
+
+    def watch(step: Show | Ask, part: Part, onset: float) -> None:
+        if part.phase is Phase.TRIAL:
+            player.see(step.screen)
+        if not isinstance(step, Ask) or part.phase is Phase.PAUSE:
+            return
+        if part.phase is Phase.TRIAL:
+            answer = player.answer(step)
+        else:
+            choices = [choice for choice in step.options.values() if choice != "back"]
+            answer = player.chance.choice(choices), min(READING_S, (step.within or READING_S) / 2)
+        if answer and (step.within is None or answer[1] < step.within):
+            key = next(key for key, choice in step.options.items() if choice == answer[0])
+            keyboard.press(key, onset + answer[1])
+
+    return watch

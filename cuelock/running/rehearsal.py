@@ -1,0 +1,80 @@
+"""Plays a run on the virtual station before the real one, to meet its screens and its faults early."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+from cuelock.config.protocols import Protocol
+from cuelock.running.conductor import Conductor, Manner, MemoryRecorder
+from cuelock.running.header import plans_of
+from cuelock.running.playing import seat
+from hardware.rig import Rig, Wired, output_name
+from hardware.virtual import IdlePort, VirtualStation
+from tasks.chance import Chance
+from tasks.errors import BadInput, Quit
+from tasks.players import Player
+from tasks.scheduler import TRIALS, Part, Scheduler
+from tasks.steps import Ask, Screen, Show
+
+MOST_TRIALS = 400
+
+
+class _Eager(Player):
+    """Presses in every window: at once, at the last moment, or in between."""
+
+    def answer(self, ask: Ask) -> tuple[str, float] | None:
+        share = self.chance.choice((0.001, 0.999, self.chance.uniform(0.001, 0.999)))
+        return self.chance.choice(list(ask.options.values())), share * (ask.within or 1)
+
+
+class _Still(Player):
+    def answer(self, ask: Ask) -> tuple[str, float] | None:
+        return None if ask.within else super().answer(ask)
+
+
+def rehearse(protocol: Protocol, header: Mapping[str, Any], rig: Rig) -> dict[Screen, bool]:
+    """Return the screens that were met, and whether each belongs to a trial.
+
+    A short run is played many times over, so that it too meets nearly all of them.
+    """
+    screens: dict[Screen, bool] = {}
+    eager_rounds = max(1, min(30, 150 // header["trials"]))
+    for seed, kind in enumerate([_Still, *[_Eager] * eager_rounds]):
+        _rehearse_once(protocol, header, rig, kind(protocol.settings, Chance(seed), {}), screens)
+    return screens
+
+
+def _rehearse_once(
+    protocol: Protocol, header: Mapping[str, Any], rig: Rig, player: Player, screens: dict[Screen, bool]
+) -> None:
+    wired = [spec for spec in rig.triggers if isinstance(spec, Wired)]
+    ports = [IdlePort(output_name(spec), spec.pulse_ms, spec.gap_ms) for spec in wired]
+    station, recorder = VirtualStation(rig.display.refresh_hz, ports), MemoryRecorder()
+    play, columns = seat(player, station.keyboard), header["columns"].keys()
+
+    def watch(step: Show | Ask, part: Part, onset: float) -> None:
+        screens[step.screen] = screens.get(step.screen) or part.phase in TRIALS
+        if unknown := {*(step.facts or ()), *filter(None, [step.stray])} - columns:
+            raise BadInput(
+                f"{protocol.task} fills a column {min(unknown)!r}. Add it to the task's `columns`."
+            )
+        if (part.trial or 0) > MOST_TRIALS:
+            raise Quit
+        play(step, part, onset)
+
+    manner = Manner(attended=True, ask_if_recording=True, mind_silence=False, watcher=watch)
+    with suppress(Quit):
+        Conductor(station, Scheduler(protocol.rules(), plans_of(header)), recorder, manner).run()
+    if wired:
+        _require_room(recorder, max(spec.pulse_ms + spec.gap_ms for spec in wired))
+
+
+def _require_room(events: MemoryRecorder, slot_ms: float) -> None:
+    """On a virtual station, only a pulse in the way can make a screen late or a marker wait long."""
+    names = {event["code"]: event["marker"] for event in events if "marker" in event}
+    for event in events:
+        if "code" in event and (event.get("late_frames") or event.get("delay", 0) > 3.5 * slot_ms / 1e3):
+            raise BadInput(
+                f"A pulse and its gap take {slot_ms:g} ms, and the markers around {names[event['code']]} "
+                "come too close for that. Shorten pulse_ms and gap_ms in the rig file, or lengthen the timing."
+            )

@@ -1,0 +1,155 @@
+"""Feeds a journal's presses to today's rules, and confirms that they give the same run."""
+
+import math
+from bisect import bisect_right
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+from pydantic_core import from_json, to_json
+
+from cuelock.config.protocols import Protocol, restore_protocol
+from cuelock.data.journal import Event, Journal
+from cuelock.running import events
+from cuelock.running.header import plans_of
+from hardware.station import ResponseWindow
+from tasks.errors import BadInput
+from tasks.scheduler import INTERLUDES, Part, Phase, Scheduler
+from tasks.steps import Ask, Press, Screen, Show
+
+
+class Difference(Exception):
+    """The journal and today's rules disagree."""
+
+
+@dataclass
+class Replay:
+    """The scheduler as the journal leaves it, and each stretch's screens with their onsets."""
+
+    protocol: Protocol
+    scheduler: Scheduler
+    stretches: list[list[tuple[float, Screen]]] = field(default_factory=list)
+
+
+def replay(journal: Journal) -> Replay:
+    header = journal.header
+    protocol = restore_protocol(header["task"], header["settings"], str(journal.path))
+    with reading(journal):
+        result = Replay(protocol, Scheduler(protocol.rules(), plans_of(header)))
+        for stretch in journal.stretches():
+            result.stretches.append(_Stretch(result.scheduler, stretch).confirm())
+    return result
+
+
+@contextmanager
+def reading(journal: Journal) -> Iterator[None]:
+    """Damage inside a line that is still valid JSON shows only when its values are used."""
+    try:
+        yield
+    except (AttributeError, LookupError, TypeError, ValueError, RuntimeError) as error:
+        raise BadInput(f"{journal.path} is damaged ({error!r}). Restore it from a backup.") from error
+
+
+class _Stretch:
+    def __init__(self, scheduler: Scheduler, recorded: list[Event]) -> None:
+        self._scheduler = scheduler
+        scheduler.attended = recorded[0]["attended"]
+        self._lines = iter([event for event in recorded if event["event"] in ("screen", "end")])
+        self._presses = [event for event in recorded if event["event"] == "press"]
+        self._press_times = [press["t"] for press in self._presses]
+        self._receipts = [event for event in recorded if event["event"] == "marker"]
+        self._shown: list[tuple[Event, Show | Ask, Part]] = []
+        self._answers: dict[int, Event] = {}
+
+    def confirm(self) -> list[tuple[float, Screen]]:
+        for line in self._lines:
+            self._confirm_part(line)
+        self._confirm_presses()
+        self._confirm_markers()
+        return [(line["t"], step.screen) for line, step, _ in self._shown]
+
+    def _confirm_part(self, line: Event | None) -> None:
+        assert line
+        if line["phase"] in INTERLUDES:
+            part: Part | None = Part(Phase(line["phase"]), problem=line.get("shows", {}).get("problem", ""))
+        else:
+            part = self._scheduler.upcoming()
+        if part is None:
+            raise Difference(f"{_name(line)}: the journal goes on, but the rules have ended the run.")
+        for step in self._steps(part):
+            if line is None:
+                break
+            _compare(line, {"event": "screen"}, ("event",))
+            _compare(line, events.place(part), ("phase", "trial", "block"))
+            _compare(line, events.describe_screen(step, part, self._scheduler), events.SCREEN_KEYS)
+            self._shown.append((line, step, part))
+            line = next(self._lines, None)
+        if line:
+            result = {"status": self._scheduler.status, "balance_cents": self._scheduler.balance_cents}
+            _compare(line, {"event": "end", **events.place(part), **result}, ("event", "phase", *result))
+        self._scheduler.leave(part, cut=line is None)
+
+    def _steps(self, part: Part) -> Iterator[Show | Ask]:
+        """Yield the part's steps, answering each with the recorded press that its window takes."""
+        steps, press = self._scheduler.play(part), None
+        while True:
+            try:
+                step = steps.send(press)
+            except StopIteration:
+                return
+            yield step
+            press = self._answer(step, part, self._shown[-1][0]) if isinstance(step, Ask) else None
+            if isinstance(step, Ask) and step.then:
+                yield step.then
+            if isinstance(step, Ask) and step.within is None and press is None:
+                # The journal must end here, with the question still up.
+                yield step
+
+    def _answer(self, ask: Ask, part: Part, line: Event) -> Press | None:
+        window = ResponseWindow(dict.fromkeys(ask.options), 0, line["t"], line.get("closes", math.inf))
+        first, last = (bisect_right(self._press_times, time) for time in (window.opens, window.closes))
+        for index in range(first, last):
+            key, time = self._presses[index]["key"], self._press_times[index]
+            if window.takes(key, time):
+                press = events.answer(ask, key, time, window.opens)
+                self._answers[index] = events.describe_answer(ask, press, part, self._scheduler)
+                return press
+        return None
+
+    def _confirm_presses(self) -> None:
+        onsets = [line["t"] for line, _, _ in self._shown]
+        for index, press in enumerate(self._presses):
+            expected = self._answers.get(index)
+            if expected is None:
+                step = self._shown[bisect_right(onsets, press["t"] - 1e-7) - 1][1]
+                expected = events.describe_stray(step, press["key"], self._scheduler)
+            _compare(press, expected, events.PRESS_KEYS)
+
+    def _confirm_markers(self) -> None:
+        marked = [*(line for line, _, _ in self._shown), *self._presses]
+        due = {(line["t"], line.get("code")) for line in marked}
+        for receipt in self._receipts:
+            if (receipt["t"], receipt["code"]) not in due:
+                near = min(marked, key=lambda line: abs(line["t"] - receipt["t"]))
+                raise Difference(
+                    f"{_name(near)}: marker {receipt['code']} was sent, but the rules send none."
+                )
+
+
+def _compare(line: Event, expected: Event, keys: tuple[str, ...]) -> None:
+    for key in keys:
+        recorded, given = line.get(key), expected.get(key)
+        if recorded != given and recorded != _as_stored(given):
+            raise Difference(
+                f"{_name(line)}: the journal has {key} {recorded!r}, but the rules give {given!r}."
+            )
+
+
+def _as_stored(value: Any) -> Any:
+    return from_json(to_json(value, serialize_unknown=True))
+
+
+def _name(line: Event) -> str:
+    phase = "practice trial" if line["phase"] == "practice" else line["phase"]
+    return f"{phase} {line.get('trial', line.get('block', ''))}".strip().capitalize()

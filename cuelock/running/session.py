@@ -1,0 +1,109 @@
+"""A participant's sitting: the booked runs, one after another in one window."""
+
+import sys
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from cuelock.data.bids import write_tables
+from cuelock.data.folder import REAL, DataFolder
+from cuelock.data.journal import EventReader, read_journal
+from cuelock.data.journal_writer import JournalWriter, create_journal
+from cuelock.data.progress import Progress
+from cuelock.running.booking import Run
+from cuelock.running.conductor import Conductor, Manner
+from cuelock.running.equipment import open_station
+from cuelock.running.header import software
+from cuelock.running.playing import cast, seat
+from hardware.live import LiveStation
+from hardware.rig import Rig
+from tasks.errors import Quit
+
+FOLLOW_EVERY_S = 0.5
+
+
+def conduct(runs: Sequence[Run], rig: Rig, root: Path, *, attended: bool, player: str | None = None) -> None:
+    """Raise Quit if a run stops early. A `player` (its name; "" for the default) presses the keys."""
+    real = runs[0].header["mode"] == REAL
+    with open_station(rig, runs[0].protocol.settings.background, real=real) as station:
+        rig = rig.model_copy(update={"display": station.window.display})
+        for run in runs:
+            run.require_fit(rig.display)
+        for run in runs:
+            watcher = None
+            if player is not None:
+                watcher = seat(cast(run.protocol, run.header, player or None, {}), station.keyboard)
+            _conduct_one(run, station, rig, root, Manner(attended, real and attended, watcher=watcher))
+        if problems := station.problems():
+            raise Quit(" ".join(problems))
+
+
+def _conduct_one(run: Run, station: LiveStation, rig: Rig, root: Path, manner: Manner) -> None:
+    from stimuli.stage import Stage
+
+    station.window.psychopy.color = run.protocol.settings.background
+    stage = Stage(station.window.psychopy, run.look, rig.display.px_per_deg)
+    stage.load([screen for screen, in_trial in run.screens.items() if in_trial])
+    station.paint = stage.draw
+    if run.events_before is None:
+        create_journal(run.path, run.header | {"rig": rig.model_dump()}, sync=True)
+    elif rig.model_dump() != run.header["rig"]:
+        print("The rig has changed since this run began. The journal has both.")
+    DataFolder(root).catch_up()
+    writer = JournalWriter(run.path)
+    try:
+        with _showing_progress(run), station.listening():
+            conductor = Conductor(station, run.scheduler, writer, manner)
+            conductor.run(run.events_before or 0, rig=rig.model_dump(), software=software())
+    finally:
+        rescued = writer.close()
+        if not rescued:
+            print(*wrap_up(run.path, root), sep="\n", flush=True)
+    if rescued:
+        raise Quit(f"the disk took no more. The whole journal is {rescued}: copy it over {run.path}")
+
+
+def wrap_up(path: Path, root: Path) -> list[str]:
+    """Write a run's tables, and return its summary for the operator."""
+    journal, folder = read_journal(path), DataFolder(root)
+    refused = write_tables(root, journal)[1] + [root / "participants.tsv"] * (not folder.catch_up())
+    lines = [
+        f"sub-{journal.header['participant']}, {journal.header['label']}",
+        *Progress.of(journal).summary(),
+    ]
+    if not journal.finished:
+        lines.append("The run is unfinished. To go on, give the same command with --resume.")
+    if refused:
+        lines.append(
+            f"{', '.join(table.name for table in refused)} could not be written. Nothing is lost: close the "
+            f'file or free the disk, and run: cuelock replay "{path}"'
+        )
+    return [*lines, f"Journal: {path}"]
+
+
+@contextmanager
+def _showing_progress(run: Run) -> Iterator[None]:
+    """Follow the journal from a thread: a Windows console blocks whoever prints while text is selected."""
+    progress, reader, done = Progress(run.header), EventReader(run.path), threading.Event()
+    progress.add(reader.read())
+    in_place = bool(sys.stdout and sys.stdout.isatty())
+
+    def follow() -> None:
+        line, problem = "", progress.problem
+        while not done.wait(FOLLOW_EVERY_S):
+            progress.add(reader.read())
+            if problem != (problem := progress.problem) and problem:
+                print("\n" * in_place + f"Stopped: {problem}", flush=True)
+            if line != (line := progress.line()):
+                print(f"\r{line}  " if in_place else line, end="" if in_place else "\n", flush=True)
+
+    thread = threading.Thread(target=follow, name="progress", daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        done.set()
+        thread.join(FOLLOW_EVERY_S)
+        if in_place:
+            print()

@@ -1,0 +1,99 @@
+"""Simulated participants: the same scheduler and journal, on a station that never waits."""
+
+import itertools
+import os
+from collections.abc import Iterator, Mapping
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass, field
+from functools import partial
+from multiprocessing import get_context
+from pathlib import Path
+from typing import Any
+
+from cuelock.config.protocols import load_programme
+from cuelock.data.bids import write_tables
+from cuelock.data.counterbalance import Cells
+from cuelock.data.folder import SIMULATED, DataFolder, brief
+from cuelock.data.journal import Journal
+from cuelock.data.journal_writer import create_journal
+from cuelock.data.participants import look_alike
+from cuelock.running.conductor import Conductor, Manner, MemoryRecorder
+from cuelock.running.header import Person, draw_header, plans_of
+from cuelock.running.playing import cast, seat
+from hardware.rig import Rig
+from hardware.virtual import VirtualStation
+from tasks.chance import Chance
+from tasks.errors import BadInput
+from tasks.scheduler import Scheduler
+
+MOST_PARTICIPANTS = 10_000
+# Fewer than this are done before another process has started.
+BATCH = 25
+
+
+@dataclass(frozen=True)
+class Simulation:
+    """Plain values only, so that it can be sent to another process."""
+
+    protocol: str
+    changes: tuple[str, ...]
+    root: Path
+    seed: int
+    player: str | None = None
+    parameters: Mapping[str, float] = field(default_factory=dict)
+
+
+def recruit(job: Simulation, count: int) -> list[Person]:
+    """Check the job, and counterbalance the first `count` participants who have not done its protocol."""
+    if not 1 <= count <= MOST_PARTICIPANTS:
+        raise BadInput(f"-n is {count}. Choose from 1 to {MOST_PARTICIPANTS:,} participants.")
+    programme, folder = load_programme(job.protocol, job.changes), DataFolder(job.root)
+    for protocol in programme.protocols:
+        protocol.experiment.player(job.player)[1](protocol.settings, Chance(0), job.parameters)
+        protocol.experiment.look.gather(protocol.settings, False)
+    folder.require_fit_for(SIMULATED)
+    labels = {protocol.settings.label for protocol in programme.protocols}
+    busy = {run["participant"] for run in folder.runs.values() if run["label"] in labels}
+    known = {look_alike(who): who for who in folder.known_ids()}
+    ids = (known.get(str(number), f"{number:02}") for number in itertools.count(1))
+    cells, people = Cells(programme.factors, folder.kept, folder.excluded), []
+    for who in itertools.islice((who for who in ids if who not in busy), count):
+        people.append(Person(who, cells.assign(who)))
+    return people
+
+
+def simulate(job: Simulation, people: list[Person]) -> Iterator[str]:
+    """Yield each participant's ID when their files are written."""
+    folder = DataFolder(job.root)
+    runs = list(folder.runs.values())
+    batches = [people[start : start + BATCH] for start in range(0, len(people), BATCH)]
+    with ProcessPoolExecutor(min(os.cpu_count() or 1, 8), get_context("spawn")) as pool:
+        try:
+            for done in (pool.map if len(batches) > 2 else map)(partial(_simulate_batch, job), batches):
+                runs += done
+                yield from dict.fromkeys(run["participant"] for run in done)
+        except BaseException:
+            pool.shutdown(cancel_futures=True)
+            DataFolder(job.root).catch_up()
+            raise
+    folder.register(runs)
+
+
+def _simulate_batch(job: Simulation, people: list[Person]) -> list[dict[str, Any]]:
+    programme, folder, rig = load_programme(job.protocol, job.changes), DataFolder(job.root), Rig(triggers=[])
+    materials = {p.settings.label: p.experiment.look.gather(p.settings, False) for p in programme.protocols}
+    runs = []
+    for person in people:
+        for protocol in programme.in_order(person.kept):
+            label = protocol.settings.label
+            header = draw_header(programme.name, protocol, person, rig, materials[label], job.seed, SIMULATED)
+            station, recorder = VirtualStation(), MemoryRecorder()
+            watcher = seat(cast(protocol, header, job.player, job.parameters), station.keyboard)
+            manner = Manner(attended=False, mind_silence=False, watcher=watcher)
+            Conductor(station, Scheduler(protocol.rules(), plans_of(header)), recorder, manner).run()
+            journal = Journal(folder.journal_path(person.id, label), header, recorder)
+            create_journal(journal.path, header, recorder, sync=False)
+            if refused := write_tables(folder.root, journal)[1]:
+                raise OSError(f"{refused[0]} cannot be written")
+            runs.append(brief(header))
+    return runs

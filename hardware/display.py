@@ -1,0 +1,151 @@
+"""The full-screen PsychoPy window, and the checks that it is the one the rig file describes."""
+
+import ctypes
+import os
+import sys
+import time
+from collections.abc import Callable
+
+from hardware.errors import DeviceError
+from hardware.frames import FrameGrid, Refresh
+from hardware.rig import Display
+
+RATE_TOLERANCE = 0.01
+WARM_UP_FLIPS, MEASURED_FLIPS, ATTEMPTS = 5, 40, 4
+# Flips that wait for a refresh hide this pause, and flips that do not, show it.
+UNEVEN_PAUSE_S = 0.0015
+PATCH_CM = 1.5
+
+
+def has_display() -> bool:
+    return sys.platform != "linux" or bool(os.environ.get("DISPLAY"))
+
+
+def on_wayland() -> bool:
+    return os.environ.get("XDG_SESSION_TYPE") == "wayland"
+
+
+class Window:
+    """`display` is the rig's, at the resolution that the screen really has."""
+
+    def __init__(self, display: Display, background: str) -> None:
+        screens = _count_screens()
+        if display.screen >= screens:
+            raise DeviceError(
+                f"The rig asks for screen {display.screen}, but this PC has {screens}, counted from 0.",
+                "Switch the monitor on, or change display.screen.",
+            )
+        from psychopy import logging, visual
+        from pyglet import gl
+
+        logging.console.setLevel(logging.ERROR)
+        self.psychopy = visual.Window(
+            display.resolution,
+            screen=display.screen,
+            fullscr=True,
+            units="pix",
+            color=background,
+            allowGUI=False,
+            checkTiming=False,
+            autoLog=False,
+        )
+        self.psychopy.mouseVisible = False
+        self.closed = False
+        self._expected, self._gl = display, gl
+        self.display = display.model_copy(update={"resolution": [int(side) for side in self.psychopy.size]})
+        handle = self.psychopy.winHandle
+        handle.on_close = lambda: setattr(self, "closed", True)
+        # PsychoPy would keep and log every key.
+        handle.on_key_press = handle.on_text = handle.on_text_motion = lambda *_: None
+        side = PATCH_CM * self.display.px_per_cm
+        width, height = self.display.resolution
+        corner = ((width - side) / 2, (side - height) / 2)
+        self._patches = [
+            visual.Rect(self.psychopy, size=side, pos=corner, fillColor=colour, lineColor=None, autoLog=False)
+            for colour in (("black", "white") if display.photodiode else ())
+        ]
+
+    def draw(self, paint: Callable[[], None], *, flash: bool) -> None:
+        self.psychopy.clearBuffer()
+        paint()
+        if self._patches:
+            self._patches[flash].draw()
+        # Drivers put off drawing until the swap, where it would cost a frame.
+        self._gl.glFlush()
+
+    def flip(self, on_refresh: Callable[[], None]) -> None:
+        raised: list[Exception] = []
+
+        def guarded() -> None:
+            # PsychoPy would call it again on the next flip if it raised.
+            try:
+                on_refresh()
+            except Exception as error:
+                raised.append(error)
+
+        self.psychopy.callOnFlip(guarded)
+        self.psychopy.flip(clearBuffer=False)
+        if raised:
+            raise raised[0]
+
+    def pump(self) -> None:
+        """Answer the system, which otherwise takes the window for hung."""
+        self.psychopy.winHandle.dispatch_events()
+
+    def measure(self, *, patiently: bool = True) -> Refresh:
+        """Time blank flips. With `patiently`, a busy moment at start-up gets another try."""
+        for _ in range(ATTEMPTS if patiently else 1):
+            flips: list[float] = []
+            for n in range(WARM_UP_FLIPS + MEASURED_FLIPS):
+                time.sleep(n % 2 * UNEVEN_PAUSE_S)
+                self.draw(lambda: None, flash=False)
+                self.flip(lambda noted=flips: noted.append(time.perf_counter()))  # type: ignore[misc]
+            refresh = Refresh.of(flips[WARM_UP_FLIPS:])
+            if refresh.steady:
+                break
+        return refresh
+
+    def frame_grid(self, refresh: Refresh) -> FrameGrid:
+        """Without a steady refresh, as in a dry run on a virtual screen, the rig's rate stands in."""
+        if refresh.steady:
+            return FrameGrid(refresh.period_s, time.perf_counter())
+        return FrameGrid(1 / self.display.refresh_hz, time.perf_counter(), free_swap_s=refresh.period_s)
+
+    def require_resolution(self) -> None:
+        if self.display.resolution != self._expected.resolution:
+            found, expected = ("{} × {}".format(*d.resolution) for d in (self.display, self._expected))
+            raise DeviceError(
+                f"The screen has {found} pixels, but the rig file says {expected}.",
+                "Set the system's display scaling to 100% and its resolution to the rig's, "
+                "or change display.resolution.",
+            )
+
+    def require_refresh(self, refresh: Refresh) -> None:
+        if not refresh.steady:
+            raise DeviceError(
+                f"The refresh rate is unstable: only {refresh.steady_share:.0%} of frames kept time.",
+                "Turn vertical sync on and variable refresh off, give all monitors one rate, "
+                "and close other programs.",
+            )
+        if abs(refresh.hz / self.display.refresh_hz - 1) > RATE_TOLERANCE:
+            raise DeviceError(
+                f"The screen refreshes at {refresh.hz:.2f} Hz, but the rig file says "
+                f"{self.display.refresh_hz:g}.",
+                "Set the monitor's rate, or change display.refresh_hz.",
+            )
+
+    def close(self) -> None:
+        self.psychopy.close()
+
+
+def _count_screens() -> int:
+    if sys.platform == "win32":
+        # Otherwise Windows scales the window's pixels when its display scaling is above 100%.
+        per_monitor_aware = 2
+        ctypes.windll.shcore.SetProcessDpiAwareness(per_monitor_aware)
+    import pyglet
+
+    try:
+        return len(pyglet.canvas.get_display().get_screens())
+    except Exception as error:  # pyglet's errors share no base class
+        raise DeviceError(f"No screen could be opened: {error}.", "Run this on the PC's desktop.") from None

@@ -1,0 +1,107 @@
+"""The real station. A thread of its own watches the keys and the pulses, also while a flip is pending."""
+
+import gc
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from hardware.display import Window
+from hardware.frames import FrameGrid
+from hardware.keyboard import PLUG_IN, RawKeyboard
+from hardware.outputs.base import Output
+from hardware.priority import undisturbed, urgent_thread
+from hardware.reports import Fault
+from hardware.station import Station
+from hardware.virtual import ScriptedKeyboard
+
+# Both loops sleep and never spin, which would keep Python's lock from the other thread. `time.sleep` is
+# the one wait that is finer than the timer tick on Windows.
+POLL_S = 0.00005
+NAP_S = 0.001
+SLEEP_OVERSHOOT_S = 0.001 if sys.platform == "win32" else 0.0
+CHORES_EVERY_S = 0.1
+CHORES_NEED_S = 0.005
+KEYBOARD_GONE = f"A keyboard was unplugged. {PLUG_IN}"
+
+
+class LiveStation(Station):
+    def __init__(self, window: Window, frames: FrameGrid, outputs: Sequence[Output]) -> None:
+        self.window = window
+        self.keyboard = ScriptedKeyboard()
+        self.paint: Callable[[Any], None] = lambda _: None
+        self._real_keyboard = RawKeyboard()
+        super().__init__(frames, [self._real_keyboard, self.keyboard], outputs)
+        self.photodiode = window.display.photodiode
+        self._chores_at = 0.0
+        self._keyboard_gone = self._keyboard_was_gone = False
+        self._crash: BaseException | None = None
+
+    def now(self) -> float:
+        return time.perf_counter()
+
+    def nap(self, until: float) -> None:
+        if self._crash:
+            crash, self._crash = self._crash, None
+            raise crash
+        now = self.now()
+        if now >= self._chores_at and until - now > CHORES_NEED_S:
+            self._chores_at = now + CHORES_EVERY_S
+            self._do_chores()
+        time.sleep(max(0.0, min(NAP_S, until - self.now())))
+
+    def _do_chores(self) -> None:
+        self.window.pump()
+        if self.window.closed:
+            self.stop_reason = "the window was closed"
+        gone = self._real_keyboard.missing()
+        if gone and not self._keyboard_gone:
+            self._keyboard_was_gone = True
+            self.reports.append(Fault("keyboard", KEYBOARD_GONE))
+        elif self._keyboard_gone and not gone:
+            with self._lock:
+                self._real_keyboard.restart()
+        self._keyboard_gone = gone
+        # Only what was made since the last time: a matter of microseconds.
+        gc.collect(0)
+
+    def draw(self, screen: Any, *, flash: bool) -> None:
+        self.window.draw(lambda: self.paint(screen), flash=flash)
+
+    def _swap(self, on_refresh: Callable[[], None]) -> None:
+        self.window.flip(on_refresh)
+
+    def problems(self) -> list[str]:
+        return super().problems() + [KEYBOARD_GONE] * self._keyboard_was_gone
+
+    def recover(self) -> None:
+        super().recover()
+        self._keyboard_was_gone = self._keyboard_gone
+
+    @contextmanager
+    def listening(self) -> Iterator[None]:
+        """Watch the keys and the pulses until the block ends, and leave the lines at 0 however it does."""
+        done = threading.Event()
+        thread = threading.Thread(target=self._watch, args=(done,), name="keys and pulses", daemon=True)
+        with undisturbed():
+            thread.start()
+            try:
+                yield
+            finally:
+                done.set()
+                thread.join()
+                self.finish_pulses()
+
+    def _watch(self, done: threading.Event) -> None:
+        with urgent_thread():
+            try:
+                while not done.is_set():
+                    self.poll()
+                    time.sleep(POLL_S if self.triggers.next_tick - self.now() > SLEEP_OVERSHOOT_S else 0)
+            except BaseException as error:
+                self._crash = error
+
+    def close(self) -> None:
+        self._real_keyboard.close()

@@ -1,0 +1,46 @@
+"""Keeping the system, the interpreter and the collector out of the moments that matter."""
+
+import gc
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+import psutil
+
+
+@contextmanager
+def undisturbed() -> Iterator[None]:
+    """Raise the priority where the system grants it, and leave garbage until it is asked for."""
+    process, interval = psutil.Process(), sys.getswitchinterval()
+    usual = process.nice()
+    with suppress(psutil.AccessDenied):
+        process.nice(psutil.HIGH_PRIORITY_CLASS if sys.platform == "win32" else -10)
+    # How long a thread that wakes may have to wait for Python's lock. Windows rounds less than 1 ms to 0.
+    sys.setswitchinterval(0.001 if sys.platform == "win32" else 0.0001)
+    gc.freeze()
+    gc.disable()
+    try:
+        with urgent_thread():
+            yield
+    finally:
+        gc.enable()
+        gc.unfreeze()
+        sys.setswitchinterval(interval)
+        with suppress(psutil.AccessDenied):
+            process.nice(usual)
+
+
+@contextmanager
+def urgent_thread() -> Iterator[None]:
+    """On Linux, let this thread run ahead of all ordinary ones, if the user may ask for that."""
+    if sys.platform != "linux":
+        yield
+        return
+    with suppress(OSError):
+        os.sched_setscheduler(0, os.SCHED_RR | os.SCHED_RESET_ON_FORK, os.sched_param(1))
+    try:
+        yield
+    finally:
+        with suppress(OSError):
+            os.sched_setscheduler(0, os.SCHED_OTHER, os.sched_param(0))

@@ -1,0 +1,34 @@
+"""What the devices tell the program that drives them. Times are on the station's clock."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(slots=True)
+class KeyPress:
+    """A key went down. `answers` says whether it was the response to the open window."""
+
+    key: str
+    keycode: int
+    time: float
+    answers: bool = False
+
+
+@dataclass(slots=True)
+class Receipt:
+    """What became of the marker for the event at `time`. `lost` names the outputs that missed it."""
+
+    code: int
+    time: float
+    held: bool = False
+    delay_s: float = 0.0
+    width_s: float = 0.0
+    lost: list[str] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class Fault:
+    device: str
+    message: str
+
+
+Report = KeyPress | Receipt | Fault

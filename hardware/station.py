@@ -1,0 +1,136 @@
+"""The participant's station: a display, keyboards and trigger outputs on one clock."""
+
+import math
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from hardware.frames import FrameGrid
+from hardware.outputs.base import Output
+from hardware.reports import KeyPress
+from hardware.triggers import Triggers
+
+# A key stamped just before its window closes needs a moment to reach us.
+KEY_TRANSIT_S = 0.001
+
+
+class Keyboard(Protocol):
+    def presses(self, now: float) -> Sequence[KeyPress]:
+        """Return the keys that went down since the last call."""
+
+
+@dataclass(slots=True)
+class ResponseWindow:
+    """Takes the first press of one of its keys, by the press's own time. `codes` are key → marker."""
+
+    codes: Mapping[str, int | None]
+    seconds: float
+    opens: float = math.inf
+    closes: float = math.inf
+    answer: KeyPress | None = None
+
+    def takes(self, key: str, time: float) -> bool:
+        return key in self.codes and self.opens < time <= self.closes
+
+
+class Station(ABC):
+    """Times are seconds, rounded to the microsecond so that a journal gives back the very same numbers."""
+
+    def __init__(self, frames: FrameGrid, keyboards: Sequence[Keyboard], outputs: Sequence[Output]) -> None:
+        self.frames = frames
+        self.triggers = Triggers(outputs, self.now)
+        self.reports = self.triggers.reports
+        self.keys: Collection[str] = ()
+        """Only these are reported: the keyboard also hears what is typed into other programs."""
+        self.photodiode = False
+        self.stop_reason = ""
+        self._keyboards = keyboards
+        self._lock = threading.Lock()
+        self._window: ResponseWindow | None = None
+        self._settled = -math.inf
+        self._flipped_at = -math.inf
+
+    @abstractmethod
+    def now(self) -> float: ...
+
+    @abstractmethod
+    def nap(self, until: float) -> None:
+        """Let time pass: up to `until`, but return early enough for a press to be acted on."""
+
+    @abstractmethod
+    def draw(self, screen: Any, *, flash: bool) -> None:
+        """Draw the next screen out of sight; `flash` lights its photodiode patch."""
+
+    @abstractmethod
+    def _swap(self, on_refresh: Callable[[], None]) -> None: ...
+
+    def reserve(self, flip_at: float) -> float:
+        """Keep the lines for a marked flip. Return its time: later only if a pulse is in the way."""
+        with self._lock:
+            free_at = self.triggers.reserve(flip_at)
+        return flip_at if free_at <= flip_at else self.frames.first_after(free_at)
+
+    def release(self) -> None:
+        with self._lock:
+            self.triggers.release()
+
+    def flip(self, code: int | None = None, window: ResponseWindow | None = None) -> float:
+        """Show what was drawn at the next refresh, mark it, open its window, and return its onset."""
+
+        def on_refresh() -> None:
+            with self._lock:
+                self._flipped_at = onset = round(self.now(), 6)
+                if code:
+                    self.triggers.send(code, onset, screen=True)
+                if window:
+                    window.opens, window.closes = onset, round(onset + window.seconds, 6)
+                    self._window = window
+
+        self._swap(on_refresh)
+        self.frames.observe(self._flipped_at)
+        return self._flipped_at
+
+    def close_window(self) -> None:
+        """Make the open window's result final. No press that arrives later is dated before now."""
+        self.poll()
+        with self._lock:
+            self._window, self._settled = None, round(self.now(), 6)
+
+    def poll(self) -> None:
+        """Mark the response, if it has come, and move the pulses along."""
+        with self._lock:
+            now = self.now()
+            for keyboard in self._keyboards:
+                for press in keyboard.presses(now):
+                    if press.key in self.keys:
+                        self._take(press)
+            if now >= self.triggers.next_tick:
+                self.triggers.tick()
+
+    def _take(self, press: KeyPress) -> None:
+        press.time = self._settled = max(round(press.time, 6), self._settled)
+        window = self._window
+        press.answers = bool(window and not window.answer and window.takes(press.key, press.time))
+        self.reports.append(press)
+        if window and press.answers:
+            if code := window.codes[press.key]:
+                self.triggers.send(code, press.time, screen=False)
+            window.answer = press
+
+    def problems(self) -> list[str]:
+        """Say what keeps the run from going on."""
+        return list(self.triggers.faults.values())
+
+    def recover(self) -> None:
+        self.triggers.reopen()
+
+    def finish_pulses(self) -> None:
+        """Send the markers that still wait, and leave the lines at 0."""
+        self.close_window()
+        self.release()
+        while self.triggers.next_tick < math.inf:
+            self.nap(self.triggers.next_tick)
+            self.poll()
+        self.triggers.leave_at_zero()
