@@ -12,7 +12,7 @@ from stimuli.machines import EXTENT, GREY, Bar, Machine, Points, Wall
 from tasks.casino.rules import Doors, Machines
 from tasks.casino.settings import POINTS, SIDES, SLOTS, CasinoSettings
 from tasks.errors import BadInput
-from tasks.screens import TooSlow
+from tasks.screens import Goodbye, Rest, TooSlow
 from tasks.steps import Screen
 
 # Equal in sRGB luminance, so that the outcome changes the bar's hue and nothing else.
@@ -68,7 +68,7 @@ class CasinoLook(Look[CasinoSettings]):
             case Doors():
                 x, colour = self._place("top_right")[0], DOOR_COLOURS[screen.practice]
                 left, right = (Door(size, colour, screen.chosen == side) for side in SIDES)
-                return [left.at(-x, 0), right.at(x, 0), Cross()]
+                return [left.at(-x, 0), right.at(x, 0), Cross(colour=self.ink)]
             case Machines():
                 return list(self._room(screen))
         return super().scene(screen)
@@ -92,6 +92,7 @@ class CasinoLook(Look[CasinoSettings]):
 
     def stock(self) -> Iterator[Screen]:
         yield from (TooSlow(self.settings.door_penalty_cents), TooSlow(self.settings.slot_penalty_cents))
+        yield from (Rest(1, self.settings.blocks, 0), Goodbye(0))
         rooms = [(False, side) for side in SIDES] + [(True, "left")] * bool(self.settings.practice_trials)
         for practice, side in rooms:
             yield from (Doors(practice, chosen) for chosen in (None, *SIDES))
@@ -110,7 +111,7 @@ class CasinoLook(Look[CasinoSettings]):
             case "machines":
                 top_left, top_right, bottom_left, bottom_right = ([self.keycap(slot)] for slot in SLOTS)
                 left, right = column(top_left, bottom_left, gap=2.7), column(top_right, bottom_right, gap=2.7)
-                return row(left, self._example(7), right, gap=0.6, equal=False)
+                return row(left, self._example(7), right, gap=0.6)
             case "bar":
                 outcomes = [
                     (good, rules.win_colour, "+" + self.money(rules.win_cents)),
@@ -126,7 +127,7 @@ class CasinoLook(Look[CasinoSettings]):
                 return row(
                     resized(row(*doors, gap=0.6), 4.6), resized([machine, Points(6, good)], 4.6), gap=3
                 )
-        return row([Cross(1.0)], self._example(6, good), gap=3.5)
+        return row([Cross(1.0, self.ink)], self._example(6, good), gap=3.5)
 
     def _example(self, height: float, points: int | None = None, bar: str = "neutral") -> Scene:
         """Return the practice room in small: waiting for a choice, or with two machines played."""

@@ -1,6 +1,5 @@
 """Finding a lab's faces by their file names, and choosing the same people for every participant."""
 
-import hashlib
 import os
 import re
 from collections import defaultdict
@@ -9,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from stimuli.pictures import FACE_LUMINANCE, exposed, proportions, read_picture
+from stimuli.pictures import read_picture, sha256
 from tasks.errors import BadInput
 
 EXPRESSIONS = ("happy", "angry")
@@ -18,6 +17,7 @@ MOST_FILES = 50_000
 DRAWN_OF_EACH_SEX = 18
 
 Faces = dict[str, dict[str, Any]]
+People = dict[tuple[str, str], dict[str, Path]]
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,18 @@ class Naming:
     pattern: str
     happy: str
     angry: str
+
+
+@dataclass(frozen=True)
+class Found:
+    """What a picture's path says. `sex` is "" if unknown, and `expression` if it is neither of ours."""
+
+    path: Path
+    set: str
+    who: str
+    sex: str
+    expression: str
+    second_best: bool = False
 
 
 NAMINGS = (
@@ -71,56 +83,56 @@ def _pictures(folder: Path) -> Iterator[Path]:
                 yield Path(parent, name)
 
 
-def _identify(path: Path, folder: Path) -> tuple[str, str, str, str] | None:
-    """Return a picture's set, person, sex ("" if unknown) and expression ("" if another), or else None."""
+def _identify(path: Path, folder: Path) -> Found | None:
     stem = path.stem.lower()
     above = [part.lower() for part in path.relative_to(folder).parts[:-1]]
     sorted_as = next((part for part in above if part in EXPRESSIONS), "")
     for naming in NAMINGS:
         if found := re.fullmatch(naming.pattern, stem):
-            # A lab that has sorted a set's pictures into the two folders has made its own choice.
-            look = sorted_as or {naming.happy: "happy", naming.angry: "angry"}.get(found["look"], "")
-            open_mouthed = found["look"] in (naming.happy, naming.angry)
-            return naming.title, found["who"].upper(), found["sex"], look if open_mouthed or sorted_as else ""
+            named = {naming.happy: "happy", naming.angry: "angry"}.get(found["look"], "")
+            # A lab that has sorted a set's other pictures into the two folders means them to be used.
+            return Found(
+                path, naming.title, found["who"].upper(), found["sex"], named or sorted_as, not named
+            )
     if not sorted_as:
         return None
     who = "_".join([*(part for part in above if part != sorted_as), stem.replace(sorted_as, "").strip(" _-")])
     sex = SEX_IN_NAME.search(who)
-    return "plain folders", who, "" if sex is None else "f" if sex[1] else "m", sorted_as
+    return Found(path, "plain folders", who, "" if sex is None else "f" if sex[1] else "m", sorted_as)
 
 
-def _describe(path: Path) -> dict[str, str]:
-    small = read_picture(path, 64).convert("RGB")
-    if exposed(small, FACE_LUMINANCE).getbbox() is None:
+def _describe(path: Path) -> dict[str, Any]:
+    image = read_picture(path, 256)
+    if image.convert("RGB").getbbox() is None:
         raise BadInput(f"{path} is all black. Put a good copy there.")
-    return {"file": str(path), "sha256": hashlib.sha256(path.read_bytes()).hexdigest()}
+    return {"file": str(path), "sha256": sha256(path), "proportions": round(image.width / image.height, 4)}
 
 
 def find(location: str, women: int, men: int) -> Faces:
-    """Return the first women and men, by name, who have both expressions, with each file's hash."""
+    """Return the lowest-numbered women and men who have both expressions, with each file's hash."""
     folder = Path(location).absolute()
     if not folder.is_dir():
         raise BadInput(
-            f'There is no folder {folder}. Set `faces` to the folder of your face set, or to "drawn".'
+            f'There is no folder {folder}. Set `faces` to the folder of a face set, or to "drawn".'
         )
-    people: dict[tuple[str, str], dict[str, Path]] = defaultdict(dict)
-    sets = set()
-    for path in _pictures(folder):
-        if identified := _identify(path, folder):
-            title, who, sex, expression = identified
-            sets.add(title)
-            people[who, sex].setdefault(expression, path)
-    if len(sets) != 1:
+    found = [picture for path in _pictures(folder) if (picture := _identify(path, folder))]
+    sets = sorted({picture.set for picture in found})
+    if not sets:
         raise BadInput(
-            f"{folder} mixes {' and '.join(sorted(sets))}. Set `faces` to a folder with one set."
-            if sets
-            else f"{folder} has no pictures named as in {', '.join(naming.title for naming in NAMINGS)}, "
+            f"{folder} has no pictures named as in {', '.join(naming.title for naming in NAMINGS)}, "
             "and none in folders called happy and angry. Check the setting `faces`."
         )
-    chosen = _choose(people, women, men, f"{folder} ({sets.pop()})")
-    faces: Faces = {who: {"sex": sex or None} for who, sex in chosen}
+    if len(sets) > 1:
+        examples = (f"{name} ({next(p.path.name for p in found if p.set == name)})" for name in sets)
+        raise BadInput(f"{folder} mixes {' and '.join(examples)}. Set `faces` to a folder with one set.")
+    people: People = defaultdict(dict)
+    for picture in sorted(found, key=lambda picture: picture.second_best):
+        people[picture.who, picture.sex].setdefault(picture.expression, picture.path)
+
+    faces: Faces = {}
     problems = []
-    for who, sex in chosen:
+    for who, sex in _choose(people, women, men, f"{folder} ({sets[0]})"):
+        faces[who] = {"sex": sex or None}
         for expression in EXPRESSIONS:
             try:
                 faces[who][expression] = _describe(people[who, sex][expression])
@@ -128,19 +140,20 @@ def find(location: str, women: int, men: int) -> Faces:
                 problems.append(str(problem))
     if problems:
         raise BadInput("\n".join(problems))
-    for who, sex in chosen:
-        faces[who]["proportions"] = proportions(people[who, sex]["happy"])
     return faces
 
 
-def _choose(
-    people: dict[tuple[str, str], dict[str, Path]], women: int, men: int, source: str
-) -> list[tuple[str, str]]:
-    sexed = all(sex for _, sex in people)
+def _by_number(person: tuple[str, str]) -> tuple[list[int], str]:
+    """By name alone, Chicago's people would all come from the group that is first in the alphabet."""
+    return [int(digits) for digits in re.findall("[0-9]+", person[0])], person[0]
+
+
+def _choose(people: People, women: int, men: int, source: str) -> list[tuple[str, str]]:
+    sexed = 2 * sum(bool(sex) for _, sex in people) > len(people)
     groups = [("f", "women", women), ("m", "men", men)] if sexed else [("", "people", women + men)]
     chosen, problems = [], []
     for sex, noun, needed in groups:
-        group = sorted(person for person in people if not sexed or person[1] == sex)
+        group = sorted((person for person in people if not sexed or person[1] == sex), key=_by_number)
         lacks = {person: [name for name in EXPRESSIONS if name not in people[person]] for person in group}
         complete = [person for person in group if not lacks[person]]
         chosen += complete[:needed]
@@ -148,21 +161,23 @@ def _choose(
             gaps = [
                 f"{who} has no {' or '.join(names)} picture" for (who, _), names in lacks.items() if names
             ]
+            gaps += [f"the name {who} gives no sex" for who, known in people if sexed and not known]
             listed = f" ({'; '.join(gaps[:10])}{'; and more' if gaps[10:] else ''})" if gaps else ""
             problems.append(f"{len(complete)} of the {needed} {noun} needed{listed}")
     if problems:
         raise BadInput(
             f"{source} has both expressions for only {', and '.join(problems)}. Add the pictures "
-            "(open-mouthed and frontal, where the set says), or lower `women` and `men` in the protocol."
+            "(open-mouthed and frontal where the set says; in plain folders, under one name in both), "
+            "or lower `women` and `men` in the protocol."
         )
     return chosen
 
 
 def portable(faces: Faces) -> Faces:
-    """Put a drawn face in place of each person whose files are gone."""
+    """Put a drawn face in place of each person whose files are gone or have changed."""
     return {
         who: face
-        if "drawn" in face or all(Path(face[name]["file"]).is_file() for name in EXPRESSIONS)
+        if "drawn" in face or all(sha256(face[name]["file"]) == face[name]["sha256"] for name in EXPRESSIONS)
         else {"sex": face["sex"], "drawn": number % DRAWN_OF_EACH_SEX}
         for number, (who, face) in enumerate(faces.items())
     }

@@ -10,21 +10,22 @@ from PIL import Image
 
 from stimuli import faces
 from stimuli.figures import Box, Cross, Disc, Drawing, Polygon, Scene
-from stimuli.layout import MUTED, column, row
+from stimuli.layout import column, row
 from stimuli.look import Look
 from stimuli.pen import Point
-from stimuli.pictures import Photograph
+from stimuli.pictures import Photograph, luminance
 from stimuli.portraits import Portrait
 from stimuli.shapes import Shape
 from stimuli.text import Text
 from tasks.errors import BadInput
 from tasks.gonogo.rules import Cue, Outcome, Target
 from tasks.gonogo.settings import PRACTICE_SHAPES, GoNoGoSettings
+from tasks.screens import Goodbye, Rest
 from tasks.steps import Screen
 
 CUE_COLOUR, PRACTICE_COLOUR = "#8CC8FF", "#D9A6F2"
 GREEN, RED, YELLOW = "#2FC24F", "#FF4A3D", "#F2D230"
-ARROW = Polygon([(-0.3, 0.4), (0.3, 0), (-0.3, -0.4)], MUTED)
+LIGHTEST_BACKGROUND = 0.3
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,11 @@ class GoNoGoLook(Look[GoNoGoSettings]):
 
     @classmethod
     def gather(cls, settings: GoNoGoSettings, real: bool) -> dict[str, Any]:
+        if luminance(settings.background) > LIGHTEST_BACKGROUND:
+            raise BadInput(
+                f"The shapes and the white circle would hardly show on background = {settings.background!r}. "
+                'Choose one no lighter than "#949494".'
+            )
         materials = super().gather(settings, real)
         if settings.version == "monetary":
             return materials
@@ -102,16 +108,18 @@ class GoNoGoLook(Look[GoNoGoSettings]):
         face, height = self.materials["faces"][who], self.settings.stimulus_deg
         if "drawn" in face:
             return Portrait(face["sex"] == "f", face["drawn"], happy, height)
-        return Photograph(face["happy" if happy else "angry"]["file"], height * self._proportions, height)
+        picture = face["happy" if happy else "angry"]
+        return Photograph(picture["file"], picture["sha256"], height * self._proportions, height)
 
     @cached_property
     def _proportions(self) -> float:
         """The set's usual width over height. Wide photographs lose their sides, which are only backdrop."""
         people = self.materials["faces"].values()
-        return float(min(1, median(face["proportions"] for face in people if "proportions" in face)))
+        return float(min(1, median(face["happy"]["proportions"] for face in people if "happy" in face)))
 
     def stock(self) -> Iterator[Screen]:
-        yield from (Target(), Outcome(0, None))
+        balance = 0 if self.settings.version == "monetary" else None
+        yield from (Target(), Outcome(0, None), Rest(1, 2, balance), Goodbye(balance))
         for who in self.materials.get("faces", [None]):
             yield from (Outcome(1, who), Outcome(-1, who))
 
@@ -123,7 +131,7 @@ class GoNoGoLook(Look[GoNoGoSettings]):
         )
 
     def _small(self, screen: Screen, size: float) -> Scene:
-        """Return a screen `size` degrees large, on a square of that size so that a row of them lines up."""
+        """Return a screen in small, on a square of `size` degrees so that a row of them lines up."""
         parts = [part.scaled(size / self.settings.stimulus_deg) for part in self.compose(screen)]
         return [Box(size, size, self.settings.background), *parts]
 
@@ -135,9 +143,10 @@ class GoNoGoLook(Look[GoNoGoSettings]):
 
     def illustration(self, name: str) -> Scene:
         cue, circle = self._small(Cue(PRACTICE_SHAPES[2]), 3.4), self._small(Target(), 3.4)
+        arrow = [Polygon([(-0.3, 0.4), (0.3, 0), (-0.3, -0.4)], self.muted)]
         press_or_not = column(
             [self.keycap("go")],
-            [self.text(self.say("or"), colour=MUTED)],
+            [self.text(self.say("or"), colour=self.muted)],
             [self.text(self.say("hold_back"), 0.7, bold=True, wrap=6)],
             gap=0.3,
         )
@@ -145,15 +154,15 @@ class GoNoGoLook(Look[GoNoGoSettings]):
             case "shapes":
                 return row(*(self._small(Cue(shape), 3.8) for shape in PRACTICE_SHAPES), gap=1.4)
             case "circle":
-                return row(cue, [ARROW], [Cross()], [ARROW], circle, press_or_not, gap=1.3)
+                return row(cue, arrow, [Cross(colour=self.ink)], arrow, circle, press_or_not, gap=1.3)
             case "outcomes":
                 kinds = {1: "good", 0: "neutral", -1: "bad"}
                 return row(
                     *(self._captioned(self._outcome(n, 4.4), key) for n, key in kinds.items()), gap=2.4
                 )
             case "learning":
-                return row(cue, [ARROW], press_or_not, [ARROW], [self.text("?", 3, bold=True)], gap=1.5)
-        return [Box(9, 6, MUTED, radius=0.3, line=0.08), Cross()]
+                return row(cue, arrow, press_or_not, arrow, [self.text("?", 3, bold=True)], gap=1.5)
+        return [Box(9, 6, self.muted, radius=0.3, line=0.08), Cross(colour=self.ink)]
 
     def answers(self, name: str) -> tuple[Scene, Scene]:
         if name == "when":

@@ -8,14 +8,12 @@ from stimuli.figures import Drawing, Figure, Placed, Scene, span
 from stimuli.pen import Pen, Point
 from stimuli.text import Text
 
-ACCENT, MUTED = "#FFD98A", "#BDBDBD"
 PAGE_HEIGHT = 15.0
 
 
-def row(*cells: Scene, gap: float = 1.0, equal: bool = False) -> list[Placed]:
-    """Put scenes side by side, centred. With `equal`, each gets as much room as the widest."""
+def row(*cells: Scene, gap: float = 1.0) -> list[Placed]:
+    """Put scenes side by side, centred."""
     widths = [span(cell)[0] for cell in cells]
-    widths = [max(widths)] * len(cells) if equal else widths
     left, placed = -(sum(widths) + gap * (len(cells) - 1)) / 2, []
     for cell, width in zip(cells, widths, strict=True):
         placed += [part.at(left + width / 2, 0) for part in cell]
@@ -40,7 +38,7 @@ def resized(scene: Scene, height: float) -> list[Placed]:
 
 def page(title: Scene, picture: Scene, text: Scene, foot: Scene) -> list[Placed]:
     """Keep the title and the foot in the same place on every page, unless what is between needs more room."""
-    body = column(picture, text, gap=0.7)
+    body = column(picture, text, gap=0.8)
     half = max(PAGE_HEIGHT / 2, span(body)[1] / 2 + max(span(title)[1], span(foot)[1]) + 0.3)
     above, below = half - span(title)[1] / 2, span(foot)[1] / 2 - half
     return [*(part.at(0, above) for part in title), *body, *(part.at(0, below) for part in foot)]

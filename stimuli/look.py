@@ -6,7 +6,8 @@ from typing import Any, ClassVar, Generic
 
 from stimuli import wording
 from stimuli.figures import WHITE, Box, Cross, Placed, Scene, span
-from stimuli.layout import ACCENT, MUTED, Keycap, column, page, row
+from stimuli.layout import Keycap, column, page, row
+from stimuli.pictures import luminance
 from stimuli.text import Text
 from tasks import screens
 from tasks.errors import BadInput
@@ -19,6 +20,8 @@ ONE_OFF = (screens.Rest, screens.Goodbye, screens.Paused)
 LESSONS = (screens.Page, screens.Question, screens.Verdict, screens.PracticeStarts, screens.TaskStarts)
 PROSE = (*ONE_OFF, *LESSONS, screens.Ready)
 SMALLEST_PROSE = 0.35
+# The colours of text, titles and hints.
+ON_DARK, ON_LIGHT = (WHITE, "#FFD98A", "#C8C8C8"), ("#000000", "#14143C", "#1E1E1E")
 
 
 class Look(Generic[S]):
@@ -34,6 +37,7 @@ class Look(Generic[S]):
     def __init__(self, settings: S, materials: Mapping[str, Any]) -> None:
         self.settings, self.materials = settings, materials
         self.wording: Mapping[str, str] = materials["wording"]
+        self.ink, self.accent, self.muted = ON_DARK if luminance(settings.background) < 0.18 else ON_LIGHT
         self.values = self.placeholders()
 
     @classmethod
@@ -99,10 +103,10 @@ class Look(Generic[S]):
         return wording.fill(text, {**self.values, **values})
 
     def text(
-        self, text: str, height: float = 0.62, colour: str = WHITE, bold: bool = False, wrap: float = 23
+        self, text: str, height: float = 0.62, colour: str = "", bold: bool = False, wrap: float = 23
     ) -> Text:
         """Return text in the wording's font."""
-        return Text(text, height, colour, bold, wrap, self.wording["font"])
+        return Text(text, height, colour or self.ink, bold, wrap, self.wording["font"])
 
     def keycap(self, name: str) -> Keycap:
         """Return a picture of the key that the protocol sets as `keys.name`."""
@@ -120,7 +124,7 @@ class Look(Generic[S]):
             case screens.Blank():
                 return []
             case screens.Fixation():
-                return [Cross()]
+                return [Cross(colour=self.ink)]
             case screens.TooSlow():
                 cost = [self.text(self.money(-screen.penalty_cents), 0.8)] if screen.penalty_cents else []
                 return column([self.text(self.say("shared.too_slow"), 1.1, bold=True, wrap=13)], cost, gap=0)
@@ -149,17 +153,19 @@ class Look(Generic[S]):
             case screens.Ready():
                 return self._notice("operator.ready", [], "operator.ready.keys")
             case screens.Paused():
-                problem = [self.text(screen.problem[:1000], 0.55, ACCENT, wrap=20)] if screen.problem else []
+                problem = (
+                    [self.text(screen.problem[:1000], 0.55, self.accent, wrap=20)] if screen.problem else []
+                )
                 return self._notice("operator.paused", problem, "operator.paused.keys")
         scene: Scene | None = self.scene(screen)
         # A `match` in a task's `scene` that has no case for this screen falls through to None.
         return Look.scene(self, screen) if scene is None else scene
 
     def _title(self, key: str) -> Scene:
-        return [self.text(self.say(key), 1.0, ACCENT, bold=True)]
+        return [self.text(self.say(key), 1.0, self.accent, bold=True)]
 
     def _hint(self, key: str) -> Scene:
-        return [self.text(self.say(key), 0.55, MUTED)] if key else []
+        return [self.text(self.say(key), 0.55, self.muted)] if key else []
 
     def _balance(self, cents: int | None) -> Scene:
         if cents is None:
@@ -181,14 +187,19 @@ class Look(Generic[S]):
 
     def _page(self, screen: screens.Page) -> Scene:
         titled = f"{self.section}.{screen.name}.title" in self.wording
-        back = row([self.keycap("back")], self._hint("shared.back"), gap=0.3) if screen.number > 1 else []
+        back, onward = (
+            row([self.keycap(key)], self._hint(f"shared.{key}"), gap=0.3) for key in ("back", "next")
+        )
+        aside = 2 + max(span(back)[0], span(onward)[0]) / 2
+        keys = [part.at(aside, 0) for part in onward] + [
+            part.at(-aside, 0) for part in back if screen.number > 1
+        ]
         number = self.say("shared.page_number", number=screen.number, count=screen.count)
-        onward = row([self.keycap("next")], self._hint("shared.next"), gap=0.3)
         return page(
             self._title(f"{screen.name}.title") if titled else [],
             self.illustration(screen.name),
             [self.text(self.instructions(screen.name))],
-            row(back, [self.text(number, 0.55, MUTED)], onward, gap=1.5, equal=True),
+            [*keys, self.text(number, 0.55, self.muted)],
         )
 
 

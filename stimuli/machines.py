@@ -39,27 +39,27 @@ class Machine(Figure):
 
     def trace(self, pen: Pen) -> None:
         colour, lit = self.colour, self.colour != GREY
-        steel, paper = (STEEL, PAPER) if lit else ("#858585", "#999999")
+        steel, paper, lamp = (STEEL, PAPER, "#FFF6D6") if lit else ("#858585", "#999999", "#999999")
         self._lever(pen, steel)
         pen.polygon(TOPS[self.style], colour)
         pen.box(0, -0.35, 4.7, 2.64, colour)
-        self._sign(pen, "#FFF6D6" if lit else paper)
+        self._sign(pen, lamp)
         for x in (-2.08, 2.08):
             for y in (-0.55, 0, 0.55):
                 pen.disc(x, y, 0.12, shade(colour, -0.4))
-                pen.disc(x, y, 0.08, "#FFF6D6" if lit else paper)
+                pen.disc(x, y, 0.08, lamp)
         pen.box(0, 0, WINDOW[0] + 0.36, WINDOW[1] + 0.36, shade(colour, -0.5), 0.26)
         pen.box(0, 0, WINDOW[0] + 0.24, WINDOW[1] + 0.24, steel, 0.2)
         pen.box(0, 0, *WINDOW, INK if lit else "#4A4A4A", 0.1)
         for reel in (-1, 0, 1):
             self._reel(pen, reel, paper, "#4B4F5C" if lit else "#606060")
         pen.polygon(mirrored([(2.35, -1.04), (2.58, -1.42)]), shade(colour, 0.25 if lit else 0.1))
-        pen.box(0, -1.54, 5.16, 0.26, shade(colour, -0.3))
+        pen.box(0, -1.54, 5.16, 0.26, shade(colour, -0.4))
         for x in (-1.6, -1.0, -0.4):
             pen.box(x, -1.23, 0.44, 0.18, shade(colour, -0.5), 0.09)
         pen.box(1.3, -1.23, 1.0, 0.22, shade(colour, -0.5), 0.06)
         pen.box(1.3, -1.23, 0.7, 0.06, steel, 0.03)
-        pen.box(0, -1.8, 6, 0.3, shade(colour, -0.5), 0.1)
+        pen.box(0, -1.8, 6, 0.3, shade(colour, -0.12), 0.1)
 
     def _lever(self, pen: Pen, steel: str) -> None:
         knob = (2.72, -0.95 if self.pulled else 1.25)

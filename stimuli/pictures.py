@@ -1,11 +1,12 @@
 """Image files, as they are or matched to one another in size and luminance."""
 
+import hashlib
 from bisect import bisect
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from PIL import Image, ImageOps
+from PIL import Image, ImageColor, ImageOps
 
 from stimuli.figures import Drawing
 from stimuli.pen import Point
@@ -17,15 +18,30 @@ LIGHT = [v / 255 / 12.92 if v <= 10 else ((v / 255 + 0.055) / 1.055) ** 2.4 for 
 _BETWEEN_LEVELS = [(LIGHT[v] + LIGHT[v + 1]) / 2 for v in range(255)]
 
 
+def luminance(colour: str) -> float:
+    """Return a colour's sRGB luminance, from 0 to 1."""
+    return sum(w * LIGHT[level] for w, level in zip(SRGB_WEIGHTS, ImageColor.getrgb(colour), strict=False))
+
+
+def sha256(file: str | Path) -> str | None:
+    """Return a file's hash, or None if it cannot be read."""
+    try:
+        return hashlib.sha256(Path(file).read_bytes()).hexdigest()
+    except OSError:
+        return None
+
+
 def read_picture(file: str | Path, at_least_px: int) -> Image.Image:
-    """Return an image upright, in RGBA. A large JPEG is decoded no larger than is needed."""
+    """Return an image upright, in RGBA. A large one is cheaply made smaller, but not below `at_least_px`."""
     try:
         with Image.open(file) as stored:
             stored.draft(None, (at_least_px, at_least_px))
             image = ImageOps.exif_transpose(stored)
             if image.mode.startswith("I;16"):  # converting would clip all but the darkest greys to white
                 image = image.convert("I").point(lambda level: level / 257)
-            return image.convert("RGBA")
+            if image.mode != "RGB":
+                image = image.convert("RGBA")
+            return image.reduce(max(1, min(image.size) // (2 * at_least_px))).convert("RGBA")
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
         cause = getattr(error, "strerror", None) or "it is damaged, far too large, or not a picture"
         raise BadInput(f"{file} cannot be read: {cause}. Put a good copy there.") from None
@@ -38,8 +54,8 @@ def proportions(file: str | Path) -> float:
     return image.width / image.height
 
 
-def exposed(image: Image.Image, luminance: float) -> Image.Image:
-    """Return an RGB image with its light multiplied so that its mean sRGB luminance is `luminance`."""
+def exposed(image: Image.Image, target: float) -> Image.Image:
+    """Return an RGB image with its light multiplied so that its mean sRGB luminance is `target`."""
     counts, pixels = image.histogram(), image.width * image.height
     shares = [
         sum(weight * counts[256 * band + level] for band, weight in enumerate(SRGB_WEIGHTS)) / pixels
@@ -50,9 +66,9 @@ def exposed(image: Image.Image, luminance: float) -> Image.Image:
     for _ in range(30):
         levels = [bisect(_BETWEEN_LEVELS, light * gain) for light in LIGHT]
         mean = sum(share * LIGHT[level] for share, level in zip(shares, levels, strict=True))
-        if not mean or abs(mean / luminance - 1) < 0.002:
+        if not mean or abs(mean / target - 1) < 0.002:
             break
-        gain *= luminance / mean
+        gain *= target / mean
     return image.point(levels * 3)
 
 
@@ -78,6 +94,7 @@ class Photograph(Drawing):
     """A face from a set: trimmed, never stretched, to the set's one size, and at its one luminance."""
 
     file: str
+    sha256: str
     width: float
     height: float
 
@@ -87,6 +104,8 @@ class Photograph(Drawing):
 
     def paint(self, px_per_deg: float) -> Image.Image:
         pixels = self.pixels(px_per_deg)
+        if sha256(self.file) != self.sha256:
+            raise BadInput(f"{self.file} is gone or has changed since this run began. Put the original back.")
         image = ImageOps.fit(read_picture(self.file, max(pixels)), pixels, Image.Resampling.LANCZOS)
         backed = Image.alpha_composite(Image.new("RGBA", pixels, "grey"), image)
         return exposed(backed.convert("RGB"), FACE_LUMINANCE).convert("RGBA")

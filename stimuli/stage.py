@@ -1,18 +1,20 @@
 """Puts screens in a PsychoPy window, from sprites that are painted and uploaded ahead of time."""
 
+from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
 from PIL import Image
 from psychopy import visual
+from pyglet import gl
 
 from stimuli.figures import Drawing, Placed
 from stimuli.look import ONE_OFF, Look, arrange
 from tasks.steps import Screen
 
-SPARE_SPRITES = 48
+SPARE_SPRITES = 64
 REMEMBERED_SCREENS = 1024
-EARLY_ONE_OFFS = 8
+KEPT_ONE_OFFS = 4
 
 
 class Stage:
@@ -25,18 +27,17 @@ class Stage:
         self._spare: dict[Placed, Any] = {}
         """Sprites that `load` did not ask for, the least recently used first."""
         self._ready: dict[Screen, list[Any]] = {}
+        self._one_offs: Counter[type] = Counter()
 
     def load(self, screens: Iterable[Screen]) -> None:
         """Paint and upload what these screens need. This clears the back buffer."""
         painted: dict[tuple[Drawing, float], Image.Image] = {}
-        one_offs: dict[type, int] = {}
         for screen in dict.fromkeys((*self._look.stock(), *screens)):
             if isinstance(screen, ONE_OFF):
                 # There may be thousands of rests, each with its own numbers. A few bring what all share.
-                one_offs[type(screen)] = one_offs.get(type(screen), 0) + 1
-                if one_offs[type(screen)] <= EARLY_ONE_OFFS:
-                    self.draw(screen)
-                continue
+                self._one_offs[type(screen)] += 1
+                if self._one_offs[type(screen)] > KEPT_ONE_OFFS:
+                    continue
             for part in self._arrange(screen):
                 if part not in self._kept:
                     key = (part.drawing, part.scale)
@@ -45,6 +46,7 @@ class Stage:
                     # The first draw compiles shaders and moves the texture to the graphics card.
                     self._kept[part].draw()
             self._sprites(screen)
+        gl.glFinish()
         self._window.clearBuffer()
 
     def draw(self, screen: Screen) -> None:

@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from difflib import get_close_matches
 from functools import cache
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -73,7 +74,8 @@ def replaced(wording: Mapping[str, str], file: str) -> dict[str, str]:
     if changes.get("font"):
         changes["font"] = font = str(Path(file).absolute().parent / changes["font"])
         try:
-            ImageFont.truetype(Path(font).open("rb"))  # noqa: SIM115
+            # Given a path that is not there, Pillow would look among this PC's own fonts.
+            ImageFont.truetype(BytesIO(Path(font).read_bytes()))
         except (OSError, ValueError):
             raise BadInput(f"{file}: the font {font} cannot be read. Name a .ttf or .otf file.") from None
     return {**wording, **{key: text for key, text in changes.items() if key in wording or key[:5] == "keys."}}
@@ -88,7 +90,7 @@ def check(
 ) -> None:
     """Refuse a placeholder that nothing fills, and a letter that would be shown as an empty box."""
     source, font = file or "The wording", wording["font"]
-    shown = "0123456789"
+    shown = "0123456789+–?"
     for key, text in wording.items():
         if key == "font":
             continue
