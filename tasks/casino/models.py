@@ -4,9 +4,10 @@ The actor's preferences are kept in units of β, so a choice is softmax(preferen
 A `Number` is a float when a player learns, and an array with one entry per learning rate in a fit.
 """
 
+import math
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, ClassVar
 
 from tasks.traits import GAIN, RATE
@@ -97,6 +98,14 @@ class Hierarchical(Model):
 
     def settle(self, seen: Seen, money: int) -> Number:
         return self.critics["_doors"].learn((), seen[0], money)
+
+
+def softmax(preferences: Sequence[float], beta_over_tau: float) -> list[float]:
+    """Return the probability of each option."""
+    best = max(preferences)
+    odds = [math.exp(beta_over_tau * (preference - best)) for preference in preferences]
+    total = sum(odds)
+    return [each / total for each in odds]
 
 
 MODELS: dict[str, type[Model]] = {"flat": Flat, "hierarchical": Hierarchical}

@@ -1,10 +1,9 @@
 """Simulated casino participants, one kind for each model."""
 
-import math
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
-from tasks.casino.models import Flat, Hierarchical, Model, Seen
+from tasks.casino.models import Flat, Hierarchical, Model, Seen, softmax
 from tasks.casino.rules import Doors, Machines
 from tasks.chance import Chance
 from tasks.players import Player
@@ -55,8 +54,7 @@ class Gambler(Player):
             return None
         options = list(ask.options.values())
         level, preferences = self._model.preferences(self._seen, options)
-        gain, best = own["beta_over_tau" + level], max(preferences)
-        return chance.choices(options, [math.exp(gain * (h - best)) for h in preferences])[0], rt
+        return chance.choices(options, softmax(preferences, own["beta_over_tau" + level]))[0], rt
 
 
 class FlatPlayer(Gambler):

@@ -3,6 +3,7 @@
 A `Number` is a float when a player learns, and an array with one entry per learning rate in a fit.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
@@ -41,3 +42,8 @@ def weights(parameters: Mapping[str, float]) -> tuple[float, float, float]:
     """Return the weight of each of a learner's `drives`. A model without b or π has them at 0."""
     beta = parameters["beta"]
     return beta, beta * parameters.get("b", 0), beta * parameters.get("pi", 0)
+
+
+def go_probability(log_odds: float) -> float:
+    """The logistic function, written so that it cannot overflow."""
+    return math.exp(min(log_odds, 0)) / (1 + math.exp(-abs(log_odds)))

@@ -1,12 +1,11 @@
 """Simulated Go/No-Go participants, one kind for each model."""
 
-import math
 from collections.abc import Mapping
 from operator import mul
 from typing import Any
 
 from tasks.chance import Chance
-from tasks.gonogo.models import BOUNDS, MODELS, Learner, weights
+from tasks.gonogo.models import BOUNDS, MODELS, Learner, go_probability, weights
 from tasks.gonogo.rules import Cue, Outcome
 from tasks.players import Player
 from tasks.steps import Ask, Screen
@@ -50,7 +49,7 @@ class M1(Player):
         """A go that is missed or comes too late is a no-go, and is learnt from as one."""
         own, chance = self.parameters, self.chance
         log_odds = sum(map(mul, self._weights, self._learner.drives(self._shape)))
-        if chance.random() >= (1 + math.tanh(log_odds / 2)) / 2 * (1 - own["miss_rate"]):
+        if chance.random() >= go_probability(log_odds) * (1 - own["miss_rate"]):
             return None
         threatened = self._learner.v[self._shape] < 0
         mean_s = max(SECONDS[0], own["win_rt_s"] + threatened * own["avoid_slowing_s"])

@@ -1,0 +1,198 @@
+"""Reads a Go/No-Go table that another program wrote."""
+
+import math
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+from cuelock.analysis.hbayesdm import name_cues
+from cuelock.analysis.runs import Row, Run
+from cuelock.data.files import read_table
+from tasks.errors import BadInput
+from tasks.gonogo.settings import CONDITIONS, OUTCOMES
+from tasks.settings import LONGEST_S
+
+LARGEST_MB = 100
+# Each layout says which of its columns holds what: ours, hBayesDM's and RobotFactory's.
+LAYOUTS = (
+    {"participant": "participant", "condition": "condition", "go": "go", "outcome": "outcome"},
+    {"participant": "subjID", "shape": "cue", "go": "keyPressed", "outcome": "outcome"},
+    {"participant": "subject", "condition": "robot", "go": "choice", "outcome": "outcome"},
+)
+OPTIONAL = {
+    "rt": ("rt",),
+    "task": ("task",),
+    "shape": ("shape", "stimulus"),
+    "block": ("block",),
+    "trial": ("trial", "trialnum"),
+}
+EMPTY = {"", "n/a", "na", "nan", "#n/a", "null", "none", "-", "."}
+GO = {"true": 1, "yes": 1, "go": 1, "false": 0, "no": 0, "nogo": 0}
+NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE)
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[\s_-]", "", name.lower())
+
+
+CONDITION_NAMES = {
+    _plain(name + ending): condition
+    for condition, short in zip(CONDITIONS, ("gw", "ngw", "gal", "ngal"), strict=True)
+    for name in (condition, condition.replace("_to_", "_"), short)
+    for ending in (("", "losing") if name.endswith("avoid") else ("",))
+}
+
+
+def _number(text: str) -> float | None:
+    text = text.replace("−", "-").replace(",", ".")
+    return float(text) if NUMBER.fullmatch(text) and math.isfinite(float(text)) else None
+
+
+def _go(text: str) -> int | None:
+    number = _number(text)
+    return int(number) if number is not None and number in (0, 1) else GO.get(_plain(text))
+
+
+def _outcome(text: str) -> float | None:
+    return {name: value for value, name in OUTCOMES.items()}.get(text.lower(), _number(text))
+
+
+@dataclass(frozen=True)
+class _Line:
+    path: Path
+    number: int
+    cells: Mapping[str, str]
+
+    def empty(self, role: str) -> bool:
+        return self.cells.get(role, "").lower() in EMPTY
+
+    def read(self, role: str, parse: Callable[[str], Any], wanted: str) -> Any:
+        if (value := parse(self.cells[role])) is None:
+            found = repr(self.cells[role][:40]) if self.cells[role] else "empty"
+            raise BadInput(f"{self.path}, line {self.number}: {role} is {found}. Give {wanted}.")
+        return value
+
+
+def read_foreign(path: Path) -> tuple[list[Run], list[str]]:
+    """Return the table's runs, and a note on each thing that had to be interpreted."""
+    if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".jsonl"):
+        raise BadInput(f"{path} is not a CSV or TSV table. Save it as CSV, or give a whole data folder.")
+    if path.stat().st_size > LARGEST_MB * 1e6:
+        raise BadInput(f"{path} is over the limit of {LARGEST_MB} MB. Split it by participant.")
+    names, table = read_table(path)
+    columns = _find_columns(path, names)
+    lines = [_Line(path, number, {role: cells[n] for role, n in columns.items()}) for number, cells in table]
+    played = [line for line in lines if not (line.empty("go") and line.empty("outcome"))]
+    if not played:
+        raise BadInput(f"{path} has no trials. It needs a row for each, below the column names.")
+    notes = []
+    if skipped := len(lines) - len(played):
+        notes.append(f"{skipped} of {len(lines)} rows have neither a response nor an outcome: left out.")
+    rows = [_parse(line) for line in played]
+    notes += _to_seconds(path, rows)
+    grouped = _group(path, rows)
+    if "condition" not in columns:
+        notes += name_cues(path, grouped)
+    notes += _to_unit_outcomes(path, rows)
+    for row in rows:
+        row["correct"] = int(row["go"] == row["condition"].startswith("go"))
+    return [Run(*key, "gonogo", own) for key, own in grouped.items()], notes
+
+
+def _find_columns(path: Path, names: list[str]) -> dict[str, int]:
+    plain = [_plain(name) for name in names]
+    layout = min(LAYOUTS, key=lambda each: sum(_plain(name) not in plain for name in each.values()))
+    if absent := [name for name in layout.values() if _plain(name) not in plain]:
+        raise BadInput(
+            f"{path} has no column {', '.join(absent)}. Its first row must name the columns participant, "
+            "condition, go and outcome, or hBayesDM's subjID, cue, keyPressed and outcome."
+        )
+    found = {role: name for role, options in OPTIONAL.items() for name in options[::-1] if name in plain}
+    found |= {role: _plain(name) for role, name in layout.items()}
+    if twice := [name for name in found.values() if plain.count(name) > 1]:
+        raise BadInput(f"{path} has two columns named {twice[0]}. Remove or rename one.")
+    return {role: plain.index(name) for role, name in found.items()}
+
+
+def _parse(line: _Line) -> Row:
+    def text(role: str) -> Any:
+        return line.read(role, lambda cell: cell or None, "one on every row")
+
+    row: Row = {"line": line.number, "status": "complete", "participant": text("participant")}
+    row["task"] = text("task") if "task" in line.cells else "gonogo"
+    if "condition" in line.cells:
+        wanted = f"one of {', '.join(CONDITIONS)}"
+        row["condition"] = line.read("condition", lambda cell: CONDITION_NAMES.get(_plain(cell)), wanted)
+    shape = text("shape") if "shape" in line.cells else row["condition"]
+    row["shape"] = shape.lower() if (number := _number(shape)) is None else f"{number:.15g}"
+    row["go"] = line.read("go", _go, "1 for a press, or 0")
+    row["outcome"] = line.read("outcome", _outcome, "1 for a reward, 0 for neutral or -1 for a punishment")
+    rt = line.read("rt", _number, "seconds, or nothing") if row["go"] and not line.empty("rt") else 0
+    row["rt"] = rt if rt > 0 else None
+    row["order"] = tuple(_number(line.cells[role]) for role in ("block", "trial") if role in line.cells)
+    if "trial" in line.cells:
+        line.read("trial", _number, "the trial's number")
+    return row
+
+
+def _group(path: Path, rows: list[Row]) -> dict[tuple[str, str], list[Row]]:
+    """Split the rows into runs, each in the order played, which a spreadsheet's sorting may have lost."""
+    grouped: dict[tuple[str, str], list[Row]] = {}
+    spellings: dict[tuple[str, str], str] = {}
+    for row in rows:
+        for role in ("participant", "task"):
+            if (first := spellings.setdefault((role, row[role].lower()), row[role])) != row[role]:
+                raise BadInput(
+                    f"{path}, line {row['line']}: {role} {row[role]!r} is {first!r} higher up. "
+                    "Spell it one way."
+                )
+        grouped.setdefault((row["participant"], row["task"]), []).append(row)
+    for own in grouped.values():
+        orders = {row["order"] for row in own}
+        if len(orders) == len(own) and not any(None in order for order in orders):
+            own.sort(key=lambda row: row["order"])
+        # The table's own numbers are kept where they can serve as a key, so that results join to it.
+        numbers = [row["order"][-1] for row in own if row["order"] and row["order"][-1] is not None]
+        usable = len(set(numbers)) == len(own) and all(n.is_integer() and abs(n) < 1e9 for n in numbers)
+        for place, row in enumerate(own):
+            row["trial"] = int(numbers[place]) if usable else place + 1
+    return grouped
+
+
+def _to_seconds(path: Path, rows: list[Row]) -> list[str]:
+    timed = [row for row in rows if row["rt"]]
+    in_ms = bool(timed) and median(row["rt"] for row in timed) > LONGEST_S
+    for row in timed:
+        # In milliseconds, a small fraction is a thousands separator or a stray value in seconds.
+        if (row["rt"] < 10 and not row["rt"].is_integer()) if in_ms else row["rt"] > LONGEST_S:
+            raise BadInput(
+                f"{path}, line {row['line']}: rt is {row['rt']:g}, but most are in "
+                f"{'milli' * in_ms}seconds. Give them all in seconds."
+            )
+        row["rt"] /= 1000 if in_ms else 1
+    return ["Reaction times were read as milliseconds."] * in_ms
+
+
+def _to_unit_outcomes(path: Path, rows: list[Row]) -> list[str]:
+    """Recode points or cents, such as 10 and 1 on win cues, as the better and the worse outcome."""
+    notes = []
+    for stake, sign in (("win", 1), ("avoid", -1)):
+        own = [row for row in rows if row["condition"].endswith(stake)]
+        sizes: set[float] = set()
+        for row in own:
+            sizes.add(row["outcome"] * sign)
+            if min(sizes) < 0 or len(sizes) > 2:
+                raise BadInput(
+                    f"{path}, line {row['line']}: outcome is {row['outcome']:g} on a {row['condition']} "
+                    "trial. Give 1 or 0 on win cues, and 0 or -1 on avoid cues."
+                )
+        largest = max(sizes, default=0)
+        if sizes - {0, 1}:
+            read = (f"{size * sign + 0:g} as {sign * (size == largest)}" for size in sorted(sizes))
+            notes.append(f"Outcomes on {stake} cues were read: {' and '.join(read)}.")
+        for row in own:
+            row["outcome"] = sign * (0 < row["outcome"] * sign == largest)
+    return notes

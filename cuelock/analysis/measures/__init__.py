@@ -1,0 +1,1 @@
+"""What each run shows, and what the group does."""

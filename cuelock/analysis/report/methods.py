@@ -1,0 +1,179 @@
+"""The methods text, written from the protocols and rigs that the journals record."""
+
+import json
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
+
+from cuelock import __version__
+from cuelock.analysis.report.departures import departures, mean_block_s, spell
+from cuelock.analysis.runs import Run
+from tasks.traits import BIAS, GAIN, RATE
+
+Settings = Mapping[str, Any]
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
+
+
+def methods(runs: Sequence[Run], excluded: int) -> list[str]:
+    """Runs that differ in any setting or in their rig are described apart."""
+    people = count(len({run.participant for run in runs}), "participant")
+    opening = f"Data from {people} were analysed" + (f", after excluding {excluded}." if excluded else ".")
+    if not runs[0].header:
+        unknown = (
+            "They came as a table, so their protocol and rig, and any departure in those, are not known."
+        )
+        return [f"{opening} {unknown}", _analysis(runs)]
+    setups = _alike(runs, lambda run: [run.header[key] for key in ("mode", "rig", "software")])
+    protocols = _alike(sorted(runs, key=lambda run: run.task), lambda run: [run.task, run.header["settings"]])
+    apparatus = " ".join(_apparatus(own, len(setups) > 1) for own in setups)
+    return [f"{opening} {apparatus}", *(_protocol(own, runs) for own in protocols), _analysis(runs)]
+
+
+def _alike(runs: Sequence[Run], by: Callable[[Run], Any]) -> list[list[Run]]:
+    groups: dict[str, list[Run]] = {}
+    for run in runs:
+        groups.setdefault(json.dumps(by(run), sort_keys=True), []).append(run)
+    return list(groups.values())
+
+
+def _apparatus(runs: Sequence[Run], several: bool) -> str:
+    header = runs[0].header
+    software, display = header["software"], header["rig"]["display"]
+    which = f"For {count(len(runs), 'run')}, the" if several else "The"
+    if header["mode"] == "simulated":
+        players = Counter(run.header["player"]["name"] for run in runs)
+        cast = ", ".join(f"{name}, {count(number, 'run')}" for name, number in players.items())
+        return f"{which} data were simulated with cuelock {software['cuelock']} (players: {cast})."
+    text = which + " tasks ran in cuelock {cuelock} on PsychoPy {psychopy} ({system})".format_map(software)
+    if header["mode"] != "real":
+        return f"{text}, as dry runs, with no triggers sent."
+    width, height = display["resolution"]
+    outputs = " and ".join(map(_output, header["rig"]["triggers"]))
+    eeg = {"reference": "reference {}", "ground": "ground {}", "mains_hz": "mains {} Hz"}
+    known = [eeg[name].format(value) for name, value in header["rig"]["eeg"].items() if value and name in eeg]
+    return " ".join(
+        [
+            f"{text}, on a {display['diagonal_inch']:g}-inch screen ({width} × {height} pixels, "
+            f"{display['refresh_hz']:g} Hz) seen from {display['distance_cm']:g} cm.",
+            f"Event markers were sent {outputs}." if outputs else "No event markers were sent.",
+            *["A patch for a photodiode marked the onsets."] * display["photodiode"],
+            *[f"EEG: {', '.join(known)}."] * bool(known),
+        ]
+    )
+
+
+def _output(trigger: Mapping[str, Any]) -> str:
+    if trigger["kind"] == "lsl":
+        return "over Lab Streaming Layer"
+    return f"as {trigger['pulse_ms']:g} ms pulses on a {trigger['kind']} port"
+
+
+def _protocol(runs: Sequence[Run], everyone: Sequence[Run]) -> str:
+    run, people = runs[0], count(len(runs), "participant")
+    if run.kind == "other":
+        return f"The lab's own task {run.task} ({count(run.header['trials'], 'trial')}) was done by {people}."
+    name = (
+        "The casino task (Shahnazian, Shulver & Holroyd, 2018"
+        if run.kind == "casino"
+        else f"The {run.version} Go/No-Go task (Thompson & Westwater"
+    )
+    parts = [f"{name}; label {run.task}) was done by {people}."]
+    parts += (_casino if run.kind == "casino" else _gonogo)(run.header["settings"], runs)
+    if attended := sum(each.counts["attended"] for each in runs):
+        practice = count(run.header["settings"]["practice_trials"], "practice trial")
+        whom = "" if attended == len(runs) else f" for {attended} of them"
+        parts.append(f"Instructions, {practice} and questions on the instructions came first{whom}.")
+    if unfinished := sum(not each.counts["finished"] for each in runs):
+        parts.append(f"{count(unfinished, 'run')} ended early; the trials played were kept.")
+    if found := list(departures(runs, everyone)):
+        return " ".join([*parts, f"Departures from the paper: {'; '.join(found)}."])
+    return " ".join([*parts, "No setting departs from a value that the paper states."])
+
+
+def _money(settings: Settings, name: str) -> str:
+    return f"{settings['currency']}{settings[f'{name}_cents'] / 100:.2f}"
+
+
+def _draws(settings: Settings) -> str:
+    if settings["outcomes"] == "independent":
+        return "independent draws"
+    size = f"of {settings['deck_size']}" if settings["deck_size"] else "as long as the run"
+    return f"shuffled decks {size}"
+
+
+def _casino(own: Settings, runs: Sequence[Run]) -> Iterator[str]:
+    time = {name: f"{spell(span, '–')} s" for name, span in own["timing"].items()}
+    left = sum(run.header["given"]["better_casino"] == "left" for run in runs)
+    best = 2 * own["good_points"]
+    yield (
+        f"It had {count(own['blocks'], 'block')} of {count(own['trials_per_block'], 'trial')}. After "
+        f"{time['iti']} of fixation, participants chose one of two doors within {time['door_window']}, and "
+        f"{time['door_delay']} later played two of that casino's four machines in turn, each within "
+        f"{time['slot_window']}. Each showed 0 or 5 points {time['points_delay']} after the press, with "
+        f"probabilities of {spell(own['machine_probabilities'])} for 5 points; the second choice opened "
+        f"{time['points']} after the first points. A bar then showed the casino's result for "
+        f"{time['outcome']}, {time['outcome_delay']} after the second press: {own['win_colour']} for a win "
+        f"of {_money(own, 'win')}, and otherwise a loss of {_money(own, 'loss')}, from a start of "
+        f"{_money(own, 'start')}."
+    )
+    yield (
+        f"A total of {best} points always won and {10 - best} always lost; 5 won with probability "
+        f"{own['better_casino_probability']:g} in the better casino (on the left for {left} of {len(runs)}) "
+        f"and {own['worse_casino_probability']:g} in the other. Outcomes came from {_draws(own)}. A missed "
+        f"door cost {_money(own, 'door_penalty')} and a missed machine {_money(own, 'slot_penalty')}; "
+        f"either ended the trial. Stimuli spanned {own['stimulus_deg']:g}° in a scene of "
+        f"{spell(own['scene_deg'], '° × ')}°."
+    )
+
+
+def _gonogo(own: Settings, runs: Sequence[Run]) -> Iterator[str]:
+    time = {name: f"{spell(span, '–')} s" for name, span in own["timing"].items()}
+    ending = "went at the press" if own["target_ends_on_press"] else "stayed up after a press"
+    yield (
+        f"Four shapes of {own['stimulus_deg']:g}° crossed the action (go, no-go) with the stake (win, "
+        f"avoid), each on {count(own['trials_per_condition'], 'trial')} in random order. A trial showed the "
+        f"shape ({time['cue']}), fixation ({time['wait']}), a circle that was the window for a press "
+        f"({time['target']}; it {ending}), a blank ({time['delay']}), the outcome ({time['outcome']}) and "
+        f"fixation ({time['iti']}). The correct action brought the better outcome with probability "
+        f"{1 - own['misleading_probability']:g}, and the wrong one with {own['misleading_probability']:g}, "
+        f"by {_draws(own)}. A break came after every {count(own['break_every'], 'trial')} (about "
+        f"{mean_block_s(own):.0f} s)."
+    )
+    if own["version"] == "monetary":
+        yield f"A reward was {_money(own, 'reward')} and a punishment a loss of {_money(own, 'punishment')}."
+    else:
+        kind = "drawn faces" if own["faces"] in ("", "drawn") else "photographs supplied by the lab"
+        people = len(runs[0].header["materials"]["faces"])
+        yield f"A reward was a happy face and a punishment an angry one, from {kind} of {people} identities."
+    first = sum(run.header["kept"].get("gonogo_order") == f"{own['version']}_first" for run in runs)
+    yield f"This version came first for {first} of {len(runs)}."
+
+
+def _analysis(runs: Sequence[Run]) -> str:
+    kinds = {run.kind for run in runs}
+    parts = [f"The analysis used cuelock {__version__}, without any practice trials."]
+    if "casino" in kinds:
+        parts.append(
+            "Casino stay probabilities used complete trials, with each pull as one observation, and were "
+            "tested by 2 × 2 within-subject ANOVAs; machine stays were also tested on 5-point trials "
+            "alone, which the paper does not do. A flat and a hierarchical actor-critic were fitted, with "
+            "money as ±1, points as 1 or 0, and one machine state for each casino. Only the ratio of β to "
+            "τ can be estimated; AIC keeps the paper's 3 and 6 parameters."
+        )
+    if "gonogo" in kinds:
+        parts.append(
+            "Go/No-Go choices were fitted with Q-learning (M1), an added go bias b (M2) and an added "
+            f"Pavlovian bias π (M3); both biases lay within ±{BIAS[1]:g} and acted on the choice only. "
+            "Maximum likelihood with AIC is a departure from the paper, which used hierarchical Bayesian "
+            "fits and WAIC."
+        )
+    if kinds - {"other"}:
+        parts.append(
+            "Each run was fitted by maximum likelihood, with values starting at 0, learning rates of "
+            f"{spell([*RATE], '–')} and inverse temperatures of {spell([*GAIN], '–')}. Other effects were "
+            "tested by two-sided t-tests, without correction for their number."
+        )
+    return " ".join(parts)

@@ -1,0 +1,106 @@
+"""The tables of an analysis, and writing them."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, fields
+from pathlib import Path
+
+import pandas as pd
+
+from cuelock.analysis.hbayesdm import hbayesdm_rows
+from cuelock.analysis.runs import KEYS, Run
+from cuelock.data.files import MISSING, write_whole
+from tasks.errors import BadInput
+
+REPORT = "report.html"
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Results:
+    """Each frame is described in docs/analysis.md. One that does not apply to the data is empty.
+
+    `notes` say how a table from elsewhere was interpreted; `excluded` has the reason for each exclusion.
+    """
+
+    source: Path
+    runs: Sequence[Run]
+    notes: Sequence[str]
+    excluded: Mapping[str, str]
+
+    quality: pd.DataFrame
+    fits: pd.DataFrame
+    model_comparison: pd.DataFrame
+    effects: pd.DataFrame
+    casino_measures: pd.DataFrame
+    casino_curves: pd.DataFrame
+    casino_values: pd.DataFrame
+    stays: pd.DataFrame
+    stay_anova: pd.DataFrame
+    gonogo_measures: pd.DataFrame
+    gonogo_conditions: pd.DataFrame
+    gonogo_curves: pd.DataFrame
+    gonogo_trials: pd.DataFrame
+    gonogo_values: pd.DataFrame
+    recovery: pd.DataFrame
+    recovery_summary: pd.DataFrame
+    power: pd.DataFrame
+
+    @property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """The frames that have rows, by name."""
+        return {name: frame for name in TABLES if len(frame := getattr(self, name))}
+
+    def __repr__(self) -> str:
+        return f"<Results of {len(self.runs)} runs: {', '.join(self.tables)}>"
+
+    def write(self, out: Path | str) -> Path:
+        """Write the tables and the report into the folder `out`, and return the report's path."""
+        from cuelock.analysis.report.page import render  # matplotlib takes a second to import
+
+        target = folder = Path(out)
+        files = {f"{name}.tsv": frame for name, frame in self.tables.items()} | dict(self._hbayesdm())
+        # An earlier analysis's table would pass for one of this.
+        earlier = [*(folder / f"{name}.tsv" for name in TABLES), *folder.glob("hbayesdm_task-*.txt")]
+        if self.source.resolve() in map(Path.resolve, earlier):
+            raise BadInput(f"The results would replace {self.source}. Choose another folder for them.")
+        try:
+            for target in earlier:
+                if target.name not in files:
+                    target.unlink(missing_ok=True)
+            for name, frame in files.items():
+                write_whole(target := folder / name, _text(frame))
+            write_whole(target := folder / REPORT, render(self))
+        except OSError as error:
+            raise BadInput(
+                f"{target} cannot be written: {error.strerror}. Close it if it is open, or choose another "
+                "folder."
+            ) from None
+        return target
+
+    def _hbayesdm(self) -> Iterator[tuple[str, pd.DataFrame]]:
+        """One file for each task, since the layout has no column for it."""
+        taken: set[str] = set()
+        for task in sorted({*self.gonogo_trials.task}):
+            name = re.sub("[^A-Za-z0-9]", "", task)[:40]
+            while name.lower() in taken:
+                name += "2"
+            taken.add(name.lower())
+            rows = [row for run in self.runs if run.task == task for row in hbayesdm_rows(run)]
+            yield f"hbayesdm_task-{name}.txt", pd.DataFrame(rows)
+
+
+TABLES = [field.name for field in fields(Results) if field.type is pd.DataFrame]
+
+
+def _text(frame: pd.DataFrame) -> str:
+    # A spreadsheet would run a name that starts like a formula.
+    named = [name for name in (*KEYS, "shape", "subjID") if name in frame]
+    quoted = {
+        name: frame[name].replace({text: f"'{text}" for text in frame[name].unique() if text[0] in "=+-@"})
+        for name in named
+    }
+    return str(
+        frame.assign(**quoted).to_csv(
+            sep="\t", na_rep=MISSING, index=False, float_format="%.10g", lineterminator="\n"
+        )
+    )
