@@ -16,7 +16,7 @@ from tasks.screens import Goodbye, Rest, TooSlow
 from tasks.steps import Screen
 
 # Equal in sRGB luminance, so that the outcome changes the bar's hue and nothing else.
-BARS = {"neutral": "#868686", "green": "#009C1A", "red": "#FF2D2D"}
+BARS = {"neutral": "#868686", "green": "#009C10", "red": "#FF3232"}
 DOOR_COLOURS = {False: "#8A5632", True: "#56708F"}
 # The room that the machines need around them and for the bar, in machine widths.
 MARGIN, BAR_ROOM = 0.05, 0.2

@@ -1,0 +1,57 @@
+"""Makes images/tasks.png from screenshots of a real PsychoPy window.
+
+Without a screen, run it under xvfb-run.
+"""
+
+from pathlib import Path
+
+from PIL import Image
+from psychopy import visual
+
+from cuelock.config.protocols import load_programme
+from stimuli.drawing import Text
+from stimuli.stage import Stage
+from tasks.casino.rules import Doors, Machines
+from tasks.gonogo.rules import Cue, Outcome, Target
+from tasks.steps import Screen
+
+PX_PER_DEG = 50
+WINDOW, TILE = (760, 560), (380, 280)
+GAP, CAPTION = 12, 40
+FIRST, BOTH = (("top_right", 5),), (("top_right", 5), ("bottom_left", 0))
+PANELS: list[tuple[str, Screen, str]] = [
+    ("casino", Doors(False, "left"), "Casino: choose a door"),
+    ("casino", Machines(False, "left", None, FIRST), "Play two of four machines"),
+    ("casino", Machines(False, "left", "bottom_left", BOTH, "green"), "The bar gives the outcome"),
+    ("casino", Machines(False, "right"), "The other casino"),
+    ("gonogo-monetary", Cue("star"), "Go/No-Go: a shape"),
+    ("gonogo-monetary", Target(), "Press, or hold back"),
+    ("gonogo-monetary", Outcome(1, None), "A monetary outcome"),
+    ("gonogo-social", Outcome(1, "drawn_f06"), "A social outcome"),
+]
+
+
+def screenshot(window: visual.Window, protocol_name: str, screen: Screen) -> Image.Image:
+    (protocol,) = load_programme(protocol_name).protocols
+    kind, settings = protocol.experiment.look, protocol.settings
+    window.color = settings.background
+    window.clearBuffer()
+    Stage(window, kind(settings, kind.gather(settings, real=False)), PX_PER_DEG).draw(screen)
+    return window.getMovieFrame(buffer="back")
+
+
+def main() -> None:
+    window = visual.Window(WINDOW, units="pix", checkTiming=False, autoLog=False)
+    across, down = TILE[0] + GAP, TILE[1] + CAPTION + GAP
+    sheet = Image.new("RGB", (4 * across + GAP, 2 * down + GAP), "#1C1C1E")
+    for index, (protocol_name, screen, caption) in enumerate(PANELS):
+        left, top = GAP + index % 4 * across, GAP + index // 4 * down
+        sheet.paste(screenshot(window, protocol_name, screen).reduce(2), (left, top))
+        words = Text(caption, 1).paint(22)
+        sheet.paste(words, (left + (TILE[0] - words.width) // 2, top + TILE[1] + 6), words)
+    window.close()
+    sheet.save(Path(__file__).parent / "images" / "tasks.png", optimize=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,238 @@
+"""What the screens hold, without a window."""
+
+import colorsys
+import subprocess
+import sys
+from itertools import combinations
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import ImageColor
+
+from stimuli.casino import DECOR
+from stimuli.drawing import Box, Disc, Door, Picture, Polygon, Text
+from stimuli.look import Look, arrange, require_fit
+from stimuli.machines import GREY, Machine, Points
+from tasks import screens
+from tasks.casino.rules import Doors, Machines
+from tasks.errors import BadInput
+from tasks.gonogo.rules import Cue, Outcome
+from tasks.gonogo.settings import PRACTICE_SHAPES, SHAPES
+from tasks.steps import Screen
+from tests.stimuli import looks
+from tests.stimuli.looks import PROTOCOLS, RESOLUTIONS, look_of, painted, prose_of, words_on
+
+# Machado, Oliveira & Fernandes (2009), at full severity, for linear RGB.
+VISION = {
+    "typical": np.eye(3),
+    "protan": [
+        [0.152286, 1.052583, -0.204868],
+        [0.114503, 0.786281, 0.099216],
+        [-0.003882, -0.048116, 1.051998],
+    ],
+    "deutan": [
+        [0.367322, 0.860646, -0.227968],
+        [0.280085, 0.672501, 0.047413],
+        [-0.011820, 0.042940, 0.968881],
+    ],
+    "tritan": [
+        [1.255528, -0.076749, -0.178779],
+        [-0.078411, 0.930809, 0.147602],
+        [0.004733, 0.691367, 0.303900],
+    ],
+}
+TO_XYZ = np.array([[0.4124, 0.3576, 0.1805], [0.2126, 0.7152, 0.0722], [0.0193, 0.1192, 0.9505]])
+
+
+def cielab(colour, vision):
+    seen = np.clip(VISION[vision] @ looks.linear(ImageColor.getrgb(colour)), 0, 1)
+    x, y, z = np.cbrt(TO_XYZ @ seen / TO_XYZ.sum(axis=1))
+    return np.array([116 * y - 16, 500 * (x - y), 200 * (y - z)])
+
+
+def drawn(look, screen, kind):
+    return [part.drawing for part in look.compose(screen) if isinstance(part.drawing, kind)]
+
+
+@pytest.mark.parametrize("room", DECOR)
+@pytest.mark.parametrize("vision", VISION)
+def test_machines_differ_from_each_other_and_from_grey_for_colour_blind_people(room, vision):
+    for one, other in combinations((*DECOR[room].machines, GREY), 2):
+        assert np.linalg.norm(cielab(one, vision) - cielab(other, vision)) > 20, (one, other)
+
+
+def test_no_machine_is_red_or_green():
+    for colour in (colour for decor in DECOR.values() for colour in decor.machines):
+        hue, saturation, _ = colorsys.rgb_to_hsv(*ImageColor.getrgb(colour))
+        assert saturation < 0.1 or 28 < hue * 360 < 62 or 190 < hue * 360 < 310, colour
+
+
+def test_the_two_casinos_and_the_practice_share_no_wall_and_no_machine():
+    look = look_of("casino")
+    rooms = [Machines(False, "left"), Machines(False, "right"), Machines(True, "left")]
+    for one, other in combinations(rooms, 2):
+        assert look.compose(one)[0] != look.compose(other)[0]
+        for feature in ("colour", "style"):
+            ours, theirs = (
+                {getattr(m, feature) for m in drawn(look, room, Machine)} for room in (one, other)
+            )
+            assert not ours & theirs
+    assert drawn(look, Doors(True), Door) != drawn(look, Doors(False), Door)
+
+
+def test_only_the_chosen_door_is_marked():
+    look = look_of("casino")
+    before, after = (look.compose(Doors(False, chosen)) for chosen in (None, "left"))
+    (changed,) = set(after) - set(before)
+    assert changed.x < 0
+
+
+def test_the_other_machines_are_grey_while_one_plays_and_points_stay():
+    look, first = look_of("casino"), (("top_right", 5),)
+    for playing, lit in (("top_right", [0, 1, 0, 0]), (None, [1, 1, 1, 1]), ("bottom_left", [0, 0, 1, 0])):
+        screen = Machines(False, "left", playing, first)
+        assert [machine.colour != GREY for machine in drawn(look, screen, Machine)] == lit
+        (points,) = (part for part in look.compose(screen) if isinstance(part.drawing, Points))
+        assert points.drawing.points == 5 and points.x > 0 and points.y > 0
+
+
+def test_no_two_shapes_are_alike_and_practice_has_its_own_colour():
+    look = look_of("gonogo-monetary")
+    images = {name: painted(look, Cue(name)) for name in (*SHAPES, *PRACTICE_SHAPES)}
+    assert len({image.tobytes() for image in images.values()}) == 12
+    real, practice = ({tuple(images[n][0, 0, :3]) for n in names} for names in (SHAPES, PRACTICE_SHAPES))
+    assert len(real) == 1 and not real & practice
+
+
+@pytest.mark.parametrize("currency", ["$", "€", "CHF"])
+def test_money_is_green_or_red_and_as_wide_as_the_setting_says(currency):
+    look = look_of("gonogo-monetary", currency=currency, stimulus_deg=4)
+    for value, channel in ((1, 1), (-1, 0)):
+        image = painted(look, Outcome(value, None))
+        assert image[image[..., 3] == 255][:, :3].mean(axis=0).argmax() == channel
+        assert np.ptp(np.flatnonzero(image[..., 3].any(axis=0))) + 1 == pytest.approx(4 * 30, abs=1)
+
+
+@pytest.mark.parametrize("name", PROTOCOLS)
+def test_every_screen_fits_the_usual_displays_and_prose_does_not_overlap(name):
+    look = look_of(name)
+    for resolution in RESOLUTIONS:
+        require_fit(look, prose_of(name), *np.divide(resolution, looks.px_per_deg(resolution)))
+    for screen in prose_of(name):
+        texts = [part for part in look.compose(screen) if isinstance(part.drawing, Text)]
+        for a, b in combinations(texts, 2):
+            room = (np.multiply(a.drawing.size, a.scale) + np.multiply(b.drawing.size, b.scale)) / 2
+            assert abs(a.x - b.x) >= room[0] - 1e-6 or abs(a.y - b.y) >= room[1] - 1e-6, screen
+
+
+def test_on_a_small_display_prose_shrinks_and_stimuli_do_not():
+    look = look_of("casino")
+    require_fit(look, prose_of("casino"), 14, 10)
+    assert all(part.scale < 1 for part in arrange(look, screens.Page("doors", 1, 5), 14, 10))
+    assert all(part.scale == 1 for part in arrange(look, Machines(False, "left"), 14, 10))
+
+
+@pytest.mark.parametrize(
+    ("name", "field"), [("casino", (13.8, 20)), ("casino", (20, 9.7)), ("gonogo-social", (20, 5.9))]
+)
+def test_a_scene_that_does_not_fit_is_refused(name, field):
+    with pytest.raises(BadInput, match=r"does not fit.*distance_cm"):
+        require_fit(look_of(name), [], *field)
+
+
+def test_machines_too_large_for_their_scene_are_refused_with_a_size_that_works():
+    with pytest.raises(BadInput, match=r"at least \[16.8, 12.8\]"):
+        look_of("casino", stimulus_deg=8)
+    assert look_of("casino", stimulus_deg=8, scene_deg=[16.8, 12.8]).compose(Doors(False))
+
+
+def test_a_light_background_gets_dark_text_or_is_refused_if_it_hides_the_circle():
+    (cross,) = look_of("casino", background="#FFFFFF").compose(screens.Fixation())
+    assert looks.luminance(ImageColor.getrgb(cross.drawing.colour)) < 0.05
+    with pytest.raises(BadInput, match="#949494"):
+        look_of("gonogo-monetary", background="#FFFFFF")
+    assert look_of("gonogo-monetary", background="#949494")
+
+
+def test_the_instructions_take_numbers_keys_and_currency_from_the_protocol():
+    changes = {"win_cents": 250, "currency": "€", "keys.left": "a", "timing.door_window": 2.5}
+    text = "\n".join(words_on(look_of("casino", **changes), screen) for screen in prose_of("casino")[:3])
+    assert all(part in text for part in ("win €2.50", "lose €0.10", "Press A for", "2.5 seconds"))
+    assert "$" not in text
+
+
+@pytest.mark.parametrize(
+    ("name", "good", "total", "colour"), [("casino", 5, 10, "green"), ("casino-reversed", 0, 0, "red")]
+)
+def test_the_instructions_and_questions_agree_with_the_rules_on_what_wins(name, good, total, colour):
+    look, answers = look_of(name), looks.protocol_of(name).rules().questions
+    text = "\n".join(words_on(look, screen) for screen in prose_of(name))
+    assert f"{good} points is the good result" in text and f"turns {colour} and you win" in text
+    assert f"\n{total} points in all always wins" in text
+
+    def answer(question):
+        return [part.at().drawing for part in look.answers(question)[answers[question] == "right"]]
+
+    assert answer("points")[-1].text == f"{total} points"
+    for question, expected in (("colour", "green"), ("bar", colour)):
+        assert answer(question)[0] == look.compose(Machines(False, "left", bar=expected))[-1].drawing
+
+
+def test_the_social_version_never_mentions_money():
+    look = look_of("gonogo-social")
+    lessons = [screen for screen in prose_of("gonogo-social") if not isinstance(screen, screens.Rest)]
+    assert not any("$" in words_on(look, screen) for screen in [*lessons, screens.Rest(1, 18, None)])
+
+
+class Card(Screen):
+    pass
+
+
+class CardLook(Look):
+    pages = {"intro": "Press {key_left} to win {win}."}  # noqa: RUF012
+
+    def scene(self, screen):
+        match screen:
+            case Card():
+                return [Box(4, 6), Polygon([(0, 1), (1, 0), (-1, 0)], "red").at(0, 2), Text(7)]
+
+
+def test_a_labs_look_needs_only_its_own_screens_and_pages(tmp_path):
+    (tmp_path / "de.toml").write_text('task.intro.text = "Drücke {key_left}."', encoding="utf-8")
+    for file, expected in (("", "Press F to win $0.10."), (tmp_path / "de.toml", "Drücke F.")):
+        settings = looks.protocol_of("casino", wording=file).settings
+        look = CardLook(settings, CardLook.gather(settings, True))
+        assert expected in words_on(look, screens.Page("intro", 1, 1))
+    assert len(set(look.compose(Card()))) == 3 and look.compose(screens.Rest(1, 2, 0))
+    with pytest.raises(BadInput, match="cannot draw Doors"):
+        look.compose(Doors(False))
+    with pytest.raises(BadInput, match="no text for"):
+        look.compose(screens.Page("other", 1, 1))
+
+
+def test_a_picture_keeps_its_proportions(tmp_path):
+    assert Picture(looks.photograph(tmp_path / "wide.png", (200, 100)), 6).paint(10).size == (60, 30)
+
+
+@given(st.sampled_from([Disc, Door, lambda side: Box(side, 1)]), st.floats(0.5, 5), st.floats(10, 40))
+def test_a_drawing_fills_the_pixels_that_its_degrees_give(kind, side, px_per_deg):
+    drawing = kind(side)
+    left, top, right, bottom = drawing.paint(px_per_deg).getbbox()
+    assert (right - left, bottom - top) == pytest.approx(np.multiply(drawing.size, px_per_deg), abs=0.51)
+
+
+@given(st.text("aWj \n/", max_size=120), st.floats(2, 10))
+def test_text_wraps_within_its_width_and_is_never_cut_off(words, wrap):
+    text = Text(words, wrap=wrap)
+    assert text.size[0] <= wrap * 1.02 + 0.15
+    ink = np.asarray(text.paint(40))[..., 3]
+    assert ink.any() == bool(words.strip())
+    assert not (ink[[0, -1]].any() or ink[:, [0, -1]].any())
+
+
+def test_importing_the_looks_loads_nothing_heavy():
+    code = "import sys, stimuli.casino, stimuli.gonogo, stimuli.drawing; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
+    assert not {"numpy", "matplotlib", "psychopy"} & set(loaded.split())
