@@ -16,14 +16,11 @@ class Door(Figure):
     height: float = 6
     colour: str = "#8A5632"
     chosen: bool = False
+    sheet = EXTENT
 
     @property
     def size(self) -> Point:
         return self.height * EXTENT[0] / EXTENT[1], self.height
-
-    @property
-    def extent(self) -> Point:
-        return EXTENT
 
     def trace(self, pen: Pen) -> None:
         frame = "#FFD45E" if self.chosen else STONE

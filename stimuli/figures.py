@@ -6,6 +6,7 @@ A drawing is a frozen value that knows its size. Only `paint` makes pixels.
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 from PIL import Image
 
@@ -66,19 +67,16 @@ def span(scene: Iterable[Drawing | Placed]) -> Point:
 
 
 class Figure(Drawing):
-    """A drawing made of flat shapes, traced on a sheet of `extent` units that is scaled to its size."""
+    """A drawing made of flat shapes, traced in degrees or else on a `sheet` that is scaled to its size."""
 
+    sheet: ClassVar[Point | None] = None
     fineness = 4
-
-    @property
-    def extent(self) -> Point:
-        return self.size
 
     @abstractmethod
     def trace(self, pen: Pen) -> None: ...
 
     def paint(self, px_per_deg: float) -> Image.Image:
-        pen = Pen(self.pixels(px_per_deg), self.extent, self.fineness)
+        pen = Pen(self.pixels(px_per_deg), self.sheet or self.size, self.fineness)
         self.trace(pen)
         return pen.finish()
 

@@ -28,14 +28,11 @@ class Machine(Figure):
     style: str
     pulled: bool = False
     fineness = 3
+    sheet = EXTENT
 
     @property
     def size(self) -> Point:
         return self.width, self.width * EXTENT[1] / EXTENT[0]
-
-    @property
-    def extent(self) -> Point:
-        return EXTENT
 
     def trace(self, pen: Pen) -> None:
         colour, lit = self.colour, self.colour != GREY
@@ -111,14 +108,11 @@ class Points(Figure):
 
     width: float
     points: int
+    sheet = WINDOW
 
     @property
     def size(self) -> Point:
         return WINDOW[0] * self.width / EXTENT[0], WINDOW[1] * self.width / EXTENT[0]
-
-    @property
-    def extent(self) -> Point:
-        return WINDOW
 
     def trace(self, pen: Pen) -> None:
         pen.box(0, 0, *WINDOW, INK, 0.1)
@@ -165,14 +159,11 @@ class Bar(Figure):
 
     width: float
     colour: str
+    sheet = (6, 1)
 
     @property
     def size(self) -> Point:
         return self.width, self.width / 6
-
-    @property
-    def extent(self) -> Point:
-        return 6, 1
 
     def trace(self, pen: Pen) -> None:
         pen.box(0, 0, 6, 1, "#141414", 0.22)

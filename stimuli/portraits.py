@@ -42,14 +42,11 @@ class Portrait(Figure):
     happy: bool
     height: float
     fineness = 3
+    sheet = EXTENT
 
     @property
     def size(self) -> Point:
         return self.height * EXTENT[0] / EXTENT[1], self.height
-
-    @property
-    def extent(self) -> Point:
-        return EXTENT
 
     @property
     def _complexion(self) -> Complexion:
