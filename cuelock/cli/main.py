@@ -3,14 +3,17 @@
 import io
 import sys
 from collections.abc import Sequence
-from typing import Annotated, NoReturn
+from typing import NoReturn
 
 import typer
 
-from cuelock import __version__
+from cuelock.cli.align import align
+from cuelock.cli.analyse import analyse
+from cuelock.cli.check import check
 from cuelock.cli.codes import codes
 from cuelock.cli.demo import demo
 from cuelock.cli.exclude import exclude
+from cuelock.cli.launcher import launcher
 from cuelock.cli.replay import replay
 from cuelock.cli.run import run
 from cuelock.cli.simulate import simulate
@@ -18,19 +21,9 @@ from hardware.errors import DeviceError
 from tasks.errors import BadInput, Quit
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (demo, run, codes, exclude, replay, simulate):
+for command in (demo, check, run, codes, exclude, replay, simulate, align, analyse):
     app.command()(command)
-
-
-@app.callback(invoke_without_command=True)
-def launcher(
-    context: typer.Context,
-    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
-) -> None:
-    """Reinforcement-learning experiments for EEG labs. With no command, open the launcher."""
-    if version:
-        print(f"cuelock {__version__}")
-        raise typer.Exit
+app.callback(invoke_without_command=True)(launcher)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

@@ -1,0 +1,1 @@
+"""The rig check: each item has a result, a message and a remedy."""

@@ -1,0 +1,38 @@
+"""One line of a check."""
+
+import re
+from dataclasses import dataclass
+
+from hardware.errors import DeviceError
+from hardware.rig import Display
+from tasks.errors import BadInput
+
+OK, WARNING, FAILED = "ok", "warning", "failed"
+WAITING, SENT = "waiting", "sent"
+"""These two say what is going on, and judge nothing."""
+
+
+@dataclass(frozen=True)
+class Item:
+    name: str
+    result: str
+    message: str
+    remedy: str = ""
+
+    @classmethod
+    def failure(cls, name: str, error: BadInput | DeviceError) -> "Item":
+        if isinstance(error, DeviceError):
+            return cls(name, FAILED, error.cause, error.remedy)
+        # A refusal ends with its remedy.
+        parts = re.fullmatch(r"(.*\.) ([A-Z].*)", str(error), re.DOTALL)
+        cause, remedy = parts.groups() if parts else (str(error), "Correct the protocol.")
+        return cls(name, FAILED, cause, remedy)
+
+    def __str__(self) -> str:
+        result = self.result.upper() if self.result in (WARNING, FAILED) else self.result
+        return f"{result:8}{self.name}: {self.message}" + (f"\n{'':8}{self.remedy}" if self.remedy else "")
+
+
+def ruler_cm(display: Display) -> int:
+    """Return the length of the ruler: that of a desk ruler, or less on a small screen."""
+    return max(1, min(20, int(0.8 * display.size_cm[0])))

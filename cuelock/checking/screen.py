@@ -1,0 +1,87 @@
+"""The checks that need the task's window: resolution, refresh and keys."""
+
+from collections.abc import Callable, Collection, Iterator
+from contextlib import closing
+
+from cuelock.checking import board
+from cuelock.checking.items import FAILED, OK, WARNING, Item, ruler_cm
+from hardware.display import Window, has_display, on_wayland
+from hardware.errors import DeviceError
+from hardware.keyboard import RawKeyboard
+from hardware.rig import Display
+from tasks.settings import CONTINUE_KEY
+
+RULER_WAIT_S = 120
+BOARD_WIDTH, BOARD_HEIGHT = 28, 20
+
+
+def in_window(display: Display, look_at: Callable[[Window], Iterator[Item]]) -> Iterator[Item]:
+    if not has_display():
+        yield Item("Screen", FAILED, "There is no display.", "Run this on the PC's desktop.")
+        return
+    if on_wayland():
+        yield Item("Desktop", WARNING, "Wayland's timing cannot be trusted.", "Log in with Xorg.")
+    try:
+        with closing(Window(display, board.BACKGROUND)) as window:
+            yield from look_at(window)
+    except DeviceError as error:
+        yield Item.failure("Screen", error)
+
+
+def resolution(window: Window) -> Item:
+    try:
+        window.require_resolution()
+    except DeviceError as error:
+        return Item.failure("Resolution", error)
+    return Item("Resolution", OK, "{} × {} pixels, as the rig file says.".format(*window.display.resolution))
+
+
+def refresh(window: Window) -> Item:
+    measured = window.measure()
+    try:
+        window.require_refresh(measured)
+    except DeviceError as error:
+        return Item.failure("Refresh", error)
+    return Item("Refresh", OK, f"{measured.hz:.2f} Hz, and {measured.steady_share:.0%} of frames kept time.")
+
+
+def keys(window: Window, needed: Collection[str], wait_s: float) -> Item:
+    """Wait up to `wait_s` for each next key."""
+    arrived: set[str] = set()
+    width, height = window.display.resolution
+    try:
+        with closing(RawKeyboard()) as keyboard:
+            while missing := {*needed} - arrived:
+                scene = board.keys_scene(needed, arrived)
+                board.show(window, scene, min(width / BOARD_WIDTH, height / BOARD_HEIGHT))
+                if not (found := _some_of(missing, window, keyboard, wait_s)):
+                    remedy = (
+                        "Press each key when the screen asks. If you did, check the keyboard's plug and "
+                        "layout, or change [keys] in the protocol."
+                    )
+                    return Item("Keys", FAILED, f"No press arrived from {_listed(missing)}.", remedy)
+                arrived |= found
+    except DeviceError as error:
+        return Item.failure("Keys", error)
+    return Item("Keys", OK, f"{_listed(needed)} arrived.")
+
+
+def _some_of(wanted: set[str], window: Window, keyboard: RawKeyboard, wait_s: float) -> set[str]:
+    return next(
+        (found for keys in board.presses(window, keyboard, wait_s) if (found := keys & wanted)), set()
+    )
+
+
+def _listed(names: Collection[str]) -> str:
+    return ", ".join(sorted(name.upper() for name in names))
+
+
+def ruler(window: Window) -> Iterator[Item]:
+    """Drawn by the window that shows the task, so it is on that screen and at that scale."""
+    yield resolution(window)
+    length_cm = ruler_cm(window.display)
+    with closing(RawKeyboard()) as keyboard:
+        board.show(window, board.ruler_scene(length_cm), window.display.px_per_cm)
+        _some_of({CONTINUE_KEY}, window, keyboard, RULER_WAIT_S)
+    advice = f"If it was not, multiply diagonal_inch by its real length and divide by {length_cm}."
+    yield Item("Ruler", OK, f"It should have been {length_cm} cm long.", advice)

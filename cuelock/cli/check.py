@@ -1,0 +1,39 @@
+"""`cuelock check`"""
+
+import json
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from cuelock.cli.options import PROTOCOL_HELP, Changes, DataPath, RigPath
+
+
+def check(
+    protocol: Annotated[str, Argument(metavar="[PROTOCOL]", help=PROTOCOL_HELP)] = "casino",
+    rig: RigPath = None,
+    data: DataPath = None,
+    changes: Changes = None,
+    pulses: Annotated[bool, Option("--pulses", help="Only send each bit and each code, slowly.")] = False,
+    ruler: Annotated[bool, Option("--ruler", help="Only show a ruler, to check the screen's size.")] = False,
+    key_wait: Annotated[float, Option(min=0, max=600, metavar="S", help="How long to wait for a key.")] = 20,
+    as_json: Annotated[bool, Option("--json", help="Print each item as a line of JSON.")] = False,
+) -> None:
+    """Check the screen, the keys, the trigger outputs, the disk and the faces."""
+    from cuelock.checking import rounds
+    from cuelock.checking.items import FAILED
+    from cuelock.config.protocols import load_programme
+    from cuelock.config.rig_file import load_rig
+    from cuelock.data.folder import DEFAULT_FOLDERS, REAL
+
+    programme, loaded_rig = load_programme(protocol, changes or ()), load_rig(rig)
+    if ruler:
+        items = rounds.ruler(loaded_rig)
+    elif pulses:
+        items = rounds.pulses(programme, loaded_rig)
+    else:
+        items = rounds.everything(programme, loaded_rig, data or DEFAULT_FOLDERS[REAL], key_wait)
+    failed = False
+    for item in items:
+        print(json.dumps(vars(item)) if as_json else item, flush=True)
+        failed |= item.result == FAILED
+    raise Exit(int(failed))

@@ -1,0 +1,62 @@
+"""The operator's notes on a run. They have a file of their own, since the task alone writes its journal."""
+
+import os
+from dataclasses import asdict, dataclass, fields, replace
+from datetime import datetime
+from pathlib import Path
+
+from cuelock.data.files import MISSING, read_table, table_text
+from tasks.errors import BadInput
+
+
+@dataclass(frozen=True)
+class Note:
+    """`trial` is the last one that had begun. Everything is text, as in the file; "" is missing."""
+
+    note: str
+    time: str
+    trial: str
+    phase: str
+    kind: str
+    text: str
+
+
+COLUMNS = [field.name for field in fields(Note)]
+
+
+class Notes:
+    """Rows are only ever added. A later row with the same `note` number completes the earlier one."""
+
+    def __init__(self, journal: Path) -> None:
+        self.path = journal.with_name(f"{journal.stem}_notes.tsv")
+
+    def read(self) -> list[Note]:
+        if not (self.path.exists() and self.path.stat().st_size):
+            return []
+        names, rows = read_table(self.path)
+        if [name.lower() for name in names] != COLUMNS:
+            raise BadInput(f"{self.path} must have the columns {', '.join(COLUMNS)}. Mend its first row.")
+        notes = (Note(*("" if cell == MISSING else cell for cell in cells)) for _, cells in rows)
+        return list({note.note: note for note in notes}.values())
+
+    def add(self, kind: str, text: str = "", trial: int = 0, phase: str = "") -> Note:
+        time = datetime.now().astimezone().isoformat(timespec="milliseconds")
+        number = 1 + max((int(note.note) for note in self.read() if note.note.isdecimal()), default=0)
+        return self.complete(Note(str(number), time, str(trial or ""), phase, kind, ""), text)
+
+    def complete(self, note: Note, text: str) -> Note:
+        # One line without quotes, so that a torn row spoils no other. A spreadsheet would run a formula.
+        words = " ".join(text.replace('"', "'").split())
+        note = replace(note, text=f"'{words}" if words.startswith(tuple("=+-@")) else words)
+        heading, row = table_text(COLUMNS, [{k: v or None for k, v in asdict(note).items()}]).split("\n", 1)
+        try:
+            with self.path.open("a+b") as file:
+                if file.tell():
+                    file.seek(-1, os.SEEK_END)
+                    before = "" if file.read(1) == b"\n" else "\n"
+                else:
+                    before = heading + "\n"
+                file.write((before + row).encode())
+        except OSError as error:
+            raise BadInput(f"{self.path} cannot be written: {error.strerror}. Close it.") from None
+        return note

@@ -1,0 +1,1 @@
+"""The window from which a testing day is run. Checks and tasks run in processes of their own."""

@@ -1,0 +1,69 @@
+"""Following a sitting's journals while another process writes them."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from cuelock.data.journal import EventReader, read_header
+from cuelock.data.notes import Note, Notes
+from cuelock.data.progress import Progress
+from cuelock.launcher.requests import folder_for
+from cuelock.launcher.sittings import Sitting, is_running, sittings
+
+
+class Follower:
+    """`paths` are in the order of play. A poll reads only what was added since the last."""
+
+    def __init__(self, paths: Sequence[Path]) -> None:
+        self.paths = paths
+        self.parts: dict[Path, Progress] = {}
+        self.moving = False
+        """Whether anything has been written since the following began."""
+        self._readers = {path: EventReader(path) for path in paths}
+        self.poll()
+        self.moving = False
+
+    def poll(self) -> None:
+        for path in self.paths:
+            if path not in self.parts and path.exists():
+                self.parts[path] = Progress(read_header(path))
+            if path in self.parts and (events := self._readers[path].read()):
+                self.parts[path].add(events)
+                self.moving = True
+
+    @property
+    def current(self) -> Path | None:
+        unfinished = (path for path, progress in self.parts.items() if not progress.finished)
+        return next(unfinished, next(reversed(self.parts), None))
+
+    @property
+    def finished(self) -> bool:
+        return all(path in self.parts and self.parts[path].finished for path in self.paths)
+
+    def stamp(self, kind: str) -> Note | None:
+        """Note that something happens now. Before the run has begun there is nowhere to note it."""
+        self.poll()
+        if self.current is None:
+            return None
+        progress = self.parts[self.current]
+        begun = progress.statuses.total() + progress.interrupted
+        return Notes(self.current).add(kind, trial=begun, phase=progress.phase)
+
+
+class Lookout:
+    """Finds a run that this launcher did not start: one from a terminal, or from before it was reopened."""
+
+    def __init__(self) -> None:
+        self.changed = False
+        self._sizes: dict[Path, int] = {}
+
+    def running(self) -> Sitting | None:
+        """Only a journal that has grown has its claim tried, as the try would turn away a starting task."""
+        self.changed = False
+        for folder in (folder_for(dry_run=False), folder_for(dry_run=True)):
+            for path in folder.journals():
+                size = path.stat().st_size
+                if self._sizes.get(path) != size:
+                    self._sizes[path], self.changed = size, True
+                    if is_running(path):
+                        return next(sitting for sitting in sittings(folder) if path in sitting.paths)
+        return None

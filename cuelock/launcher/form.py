@@ -1,0 +1,93 @@
+"""The form for the next participant."""
+
+from pathlib import Path
+
+from PyQt6.QtCore import QEvent, QObject
+from PyQt6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QFormLayout, QLineEdit, QSpinBox, QWidget
+
+from cuelock.config.protocols import load_programme
+from cuelock.data.participants import HANDS, SEXES
+from cuelock.launcher import offers
+from cuelock.launcher.requests import Request, folder_for, new_run
+from cuelock.launcher.widgets import button, choice
+
+NOT_GIVEN = "not given"
+
+
+class Form(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.participant, self.age, self.protocol = QLineEdit(), QSpinBox(), QComboBox()
+        self.age.setRange(0, 120)
+        self.age.setSpecialValueText(NOT_GIVEN)
+        self.sex, self.handedness = choice(SEXES, NOT_GIVEN), choice(HANDS, NOT_GIVEN)
+        self.dry_run = QCheckBox("Dry run (no triggers, kept apart)")
+        self.faces = button("Choose the faces…", self._choose_faces)
+        self.cells: dict[str, QComboBox] = {}
+        self.protocol.setPlaceholderText("Choose…")
+        self.protocol.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.protocol.currentIndexChanged.connect(lambda: self._show_protocol())
+        self._rows = QFormLayout(self)
+        self._rows.setContentsMargins(0, 0, 0, 0)
+        self._rows.setVerticalSpacing(10)
+        self._rows.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        fields = (self.participant, self.age, self.sex, self.handedness, self.protocol)
+        for name, field in zip(("&ID", "&Age", "&Sex", "&Handedness", "&Protocol"), fields, strict=True):
+            self._rows.addRow(name, field)
+            field.installEventFilter(self)
+        self._rows.addRow(self.faces)
+        self._rows.addRow(self.dry_run)
+        self.faces.hide()
+
+    def eventFilter(self, watched: QObject | None, event: QEvent | None) -> bool:
+        """A brush of the mouse wheel must not change the protocol."""
+        return event is not None and event.type() == QEvent.Type.Wheel
+
+    def offer(self, chosen: str) -> None:
+        """List the folder's protocols anew."""
+        chosen = chosen and offers.with_faces(chosen)
+        self.protocol.blockSignals(True)
+        self.protocol.clear()
+        self.protocol.addItems(dict.fromkeys(filter(None, [*offers.offered(), chosen])))
+        self.protocol.setCurrentIndex(self.protocol.findText(chosen))
+        self.protocol.blockSignals(False)
+        self._show_protocol()
+
+    def clear(self) -> None:
+        """Nothing of one participant is left for the next, least of all the tick for a dry run."""
+        self.participant.clear()
+        self.participant.setModified(False)
+        self.dry_run.setChecked(False)
+        self.age.setValue(0)
+        for box in (self.sex, self.handedness, *self.cells.values()):
+            box.setCurrentIndex(0)
+        self.offer_id()
+
+    def offer_id(self) -> None:
+        """An ID that the operator has typed stays."""
+        if not self.participant.isModified():
+            self.participant.setText(folder_for(self.dry_run.isChecked()).next_free_id())
+
+    def request(self) -> Request:
+        details = {"age": str(self.age.value() or ""), "sex": self.sex.currentData()}
+        details["handedness"] = self.handedness.currentData()
+        cell = {name: box.currentData() for name, box in self.cells.items() if box.currentData()}
+        protocol, typed_id = self.protocol.currentText(), self.participant.text()
+        return new_run(protocol, typed_id, self.dry_run.isChecked(), details, cell)
+
+    def _show_protocol(self) -> None:
+        while self.cells:
+            self._rows.removeRow(self.cells.popitem()[1])
+        self.faces.hide()
+        if name := self.protocol.currentText():
+            programme = load_programme(name)
+            self.faces.setVisible(offers.lacking_faces(programme) is not None)
+            for factor, levels in programme.factors.items():
+                box = self.cells[factor] = choice(levels, "automatic")
+                box.setToolTip("Set this by hand only when a second PC shares the study.")
+                box.installEventFilter(self)
+                self._rows.insertRow(self._rows.rowCount() - 2, factor.replace("_", " ").capitalize(), box)
+
+    def _choose_faces(self) -> None:
+        if folder := QFileDialog.getExistingDirectory(self, "The folder of your face set"):
+            self.offer(offers.save_faces(self.protocol.currentText(), Path(folder)))

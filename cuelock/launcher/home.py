@@ -1,0 +1,87 @@
+"""The launcher's main window."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PyQt6.QtCore import pyqtSignal
+from PyQt6.QtGui import QCloseEvent
+from PyQt6.QtWidgets import QWidget
+
+from cuelock.config.rig_file import DEFAULT_RIG, load_rig
+from cuelock.launcher.form import Form
+from cuelock.launcher.requests import Request, folder_for, resumed_run
+from cuelock.launcher.rig_window import RigWindow
+from cuelock.launcher.roster import Roster
+from cuelock.launcher.sittings import Sitting
+from cuelock.launcher.widgets import across, button, card, down, label, say
+from hardware.rig import output_name
+from tasks.errors import BadInput
+
+
+class Home(QWidget):
+    closed = pyqtSignal()
+
+    def __init__(self, start: Callable[[Request], None], check: Callable[[bool], None]) -> None:
+        """`check` is told whether to send test pulses."""
+        super().__init__()
+        self.setWindowTitle("cuelock")
+        self._start_run = start
+        self.form, self.roster = Form(), Roster(self._resume)
+        self.problem, self._rig = label("", "problem"), label("", "muted")
+        self._start = button("Start", lambda: start(self.form.request()), "main")
+        self._start.setMinimumHeight(42)
+        self._checks = [button("Check the rig", lambda: check(False))]
+        self._checks.append(button("Send test pulses", lambda: check(True)))
+        self.form.dry_run.toggled.connect(self._switch_folder)
+        for touched in (
+            self.form.participant.textEdited,
+            self.form.protocol.highlighted,
+            self.form.faces.pressed,
+        ):
+            touched.connect(lambda: say(self.problem, ""))
+
+        left = card(label("Next participant", "heading"), self.form, None, self._start)
+        left.setFixedWidth(350)
+        top = across(label("cuelock", "title", wrap=False), None, label(str(Path.cwd()), "muted", wrap=False))
+        rig = across(label("Rig", "heading", wrap=False), self._rig, button("Set up the rig…", self._set_up))
+        rig.setStretch(1, 1)
+        for one in self._checks:
+            rig.addWidget(one)
+        layout = down(top, self.problem, across(left, card(self.roster)), card(rig))
+        layout.setStretch(2, 1)
+        layout.setContentsMargins(16, 12, 16, 16)
+        self.setLayout(layout)
+        self.resize(1080, 600)
+
+    def refresh(self) -> None:
+        self._describe_rig()
+        self.form.offer_id()
+        self.roster.show_folder(folder_for(self.form.dry_run.isChecked()))
+
+    def _describe_rig(self) -> None:
+        for one in self._checks:
+            one.setEnabled(DEFAULT_RIG.exists())
+        try:
+            rig = load_rig(None)
+        except BadInput as error:
+            self._rig.setText(str(error) if DEFAULT_RIG.exists() else "Not set up yet. A real run needs it.")
+            return
+        display, outputs = rig.display, ", ".join(map(output_name, rig.triggers)) or "NO TRIGGERS"
+        self._rig.setText(
+            f"{display.diagonal_inch:g}″ at {display.distance_cm:g} cm, {display.refresh_hz:g} Hz; {outputs}"
+        )
+
+    def _switch_folder(self, dry_run: bool) -> None:
+        self._start.setText("Start a dry run" if dry_run else "Start")
+        self.refresh()
+
+    def _resume(self, sitting: Sitting) -> None:
+        self._start_run(resumed_run(sitting, self.form.dry_run.isChecked()))
+
+    def _set_up(self) -> None:
+        say(self.problem, "")
+        RigWindow(self).exec()
+        self._describe_rig()
+
+    def closeEvent(self, event: QCloseEvent | None) -> None:
+        self.closed.emit()

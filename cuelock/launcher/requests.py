@@ -1,0 +1,107 @@
+"""What the operator asks for, vetted, and put into the words of the command line."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from cuelock.config.protocols import load_programme
+from cuelock.config.rig_file import DEFAULT_RIG, load_rig
+from cuelock.config.rig_writer import toml_value
+from cuelock.config.toml_files import leaves
+from cuelock.data.counterbalance import Cells
+from cuelock.data.folder import DEFAULT_FOLDERS, DRY_RUN, REAL, DataFolder
+from cuelock.data.participants import clean_id, refuse_look_alike
+from cuelock.launcher.offers import lacking_faces
+from cuelock.launcher.sittings import Sitting, programme_or_none
+from cuelock.running.booking import repeats
+from tasks.errors import BadInput
+
+ONE_PART = {"gonogo": "gonogo-monetary"}
+
+
+@dataclass(frozen=True)
+class Request:
+    """`question` must be answered with yes before it starts. `paths` are the journals to follow."""
+
+    protocol: str
+    participant: str
+    dry_run: bool
+    paths: Sequence[Path]
+    options: Sequence[str] = ()
+    changes: Sequence[str] = ()
+    question: str = ""
+
+    def check_arguments(self) -> list[str]:
+        return ["check", "--json", *(f"--set={change}" for change in self.changes), "--", self.protocol]
+
+    def run_arguments(self) -> list[str]:
+        options = [*self.options, *(f"--set={change}" for change in self.changes)]
+        options += ["--dry-run"] * self.dry_run
+        return ["run", f"--participant={self.participant}", *options, "--", self.protocol]
+
+
+def folder_for(dry_run: bool) -> DataFolder:
+    return DataFolder(DEFAULT_FOLDERS[DRY_RUN if dry_run else REAL])
+
+
+def require_rig() -> None:
+    if not DEFAULT_RIG.exists():
+        raise BadInput("This folder has no rig yet. Press “Set up the rig”, or tick “Dry run”.")
+    load_rig(None)
+
+
+def new_run(
+    protocol: str, typed_id: str, dry_run: bool, details: Mapping[str, str], cell: Mapping[str, str]
+) -> Request:
+    """Refuse here what `cuelock run` would refuse only after the rig check."""
+    if not protocol:
+        raise BadInput("Choose a protocol.")
+    programme, folder, who = load_programme(protocol), folder_for(dry_run), clean_id(typed_id)
+    refuse_look_alike(who, folder.known_ids())
+    for name, level in cell.items():
+        if (has := folder.kept.get(who, {}).get(name, level)) != level:
+            raise BadInput(f"{who} has {name} = {has} already, and keeps it. Choose “automatic”.")
+    kept = Cells(programme.factors, folder.kept, folder.excluded).assign(who, cell)
+    labels = [one.settings.label for one in programme.in_order(kept)]
+    paths = [folder.journal_path(who, label) for label in labels]
+    if taken := [label for label, path in zip(labels, paths, strict=True) if path.exists()]:
+        raise BadInput(
+            f"{who} has a run of {taken[0]} already, and nothing is overwritten. If it is unfinished, "
+            "select it in the list and press Resume. For a new person, use a new ID."
+        )
+    if not dry_run:
+        require_rig()
+        if lacking_faces(programme):
+            raise BadInput("A real run of the social version needs faces. Press “Choose the faces”.")
+    options = [f"--{name}={value}" for name, value in details.items() if value]
+    options += [f"--cell={name}={level}" for name, level in cell.items()]
+    doubts = _doubts(folder, who)
+    if repeated := repeats(folder, who, programme.protocols):
+        doubts.append(f"Having done {repeated}, they know this task, and will not learn it afresh.")
+        options.append("--repeat")
+    elif earlier := [run["label"] for run in folder.runs.values() if run["participant"] == who]:
+        doubts.append(f"They have done {' and '.join(earlier)}. Make sure that this is the same person.")
+    question = " ".join([f"{who} has been here before.", *doubts]) if doubts and not dry_run else ""
+    return Request(protocol, who, dry_run, paths, options, question=question)
+
+
+def resumed_run(sitting: Sitting, dry_run: bool) -> Request:
+    """Go on with the journal's own settings, even if --set changed them or the protocol file has since."""
+    if not dry_run:
+        require_rig()
+    name, first = sitting.protocol, sitting.headers[0]
+    programme = programme_or_none(name)
+    if programme is None or (programme.factor and len(sitting.paths) == 1):
+        name = ONE_PART.get(first["task"], first["task"])
+        programme = load_programme(name)
+    changes: dict[str, object] = {}
+    for header, protocol in zip(sitting.headers, programme.in_order(first["kept"]), strict=False):
+        now = dict(leaves(protocol.settings.model_dump()))
+        changes |= {key: value for key, value in leaves(header["settings"]) if value != now.get(key)}
+    sets = [f"{key}={toml_value(value)}" for key, value in changes.items()]
+    question = " ".join(_doubts(folder_for(dry_run), sitting.participant))
+    return Request(name, sitting.participant, dry_run, sitting.paths, ["--resume"], sets, question)
+
+
+def _doubts(folder: DataFolder, who: str) -> list[str]:
+    return [f"{who} is excluded ({folder.excluded[who]})."] if who in folder.excluded else []

@@ -1,0 +1,148 @@
+"""Setting up the rig."""
+
+import tempfile
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PyQt6.QtCore import QTimer
+from PyQt6.QtGui import QGuiApplication
+from PyQt6.QtWidgets import QComboBox, QDialog, QInputDialog, QScrollArea, QSpinBox, QWidget
+
+from cuelock.checking.items import FAILED, ruler_cm
+from cuelock.config.rig_file import DEFAULT_RIG, load_rig
+from cuelock.config.rig_writer import write_rig
+from cuelock.config.toml_files import validate
+from cuelock.launcher.child import Child
+from cuelock.launcher.fields import Fields
+from cuelock.launcher.output_form import KINDS, OutputForm
+from cuelock.launcher.widgets import across, button, card, choice, confirm, down, label, say
+from hardware.rig import Display, Eeg, Rig
+from tasks.errors import BadInput
+
+POLL_MS = 200
+NO_OUTPUT = "With no trigger output, the EEG gets no markers, and cannot be cut into trials."
+
+
+def system_screens() -> list[dict[str, Any]]:
+    """Return each screen's true pixels and rate. Its size is not asked: systems often get that wrong."""
+    return [
+        {
+            "resolution": [round(side * one.devicePixelRatio()) for side in (size.width(), size.height())],
+            "refresh_hz": round(one.refreshRate(), 2),
+        }
+        for one in QGuiApplication.screens()
+        for size in [one.size()]
+    ]
+
+
+class RigWindow(QDialog):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("cuelock: set up the rig")
+        self.problem = label("", "problem")
+        self._display, self._eeg, self._mains = (
+            Fields(Display),
+            Fields(Eeg),
+            choice(("50", "60"), "not given"),
+        )
+        self._screens, self._screen, self._pixels = system_screens(), QComboBox(), (QSpinBox(), QSpinBox())
+        for number, screen in enumerate(self._screens):
+            self._screen.addItem("{}: {} × {}".format(number, *screen["resolution"]))
+        for side in self._pixels:
+            side.setRange(0, 99_999)
+        self._display.insertRow(0, "Task's screen", self._screen)
+        self._display.insertRow(1, "Pixels", across(*self._pixels))
+        self._eeg.addRow("Mains, in Hz", self._mains)
+        self._ruler = button("Show the ruler", self._show_ruler)
+
+        self._list, self._outputs, scroller = QWidget(), down(None), QScrollArea()
+        self._outputs.setContentsMargins(0, 0, 0, 0)
+        self._list.setLayout(self._outputs)
+        scroller.setWidget(self._list)
+        scroller.setWidgetResizable(True)
+        adders = [
+            button(f"+ {title}", partial(self._add, {"kind": kind})) for kind, (title, _) in KINDS.items()
+        ]
+        screen_card = card(label("Screen", "heading"), self._display, self._ruler)
+        left = down(screen_card, card(label("Amplifier (optional)", "heading"), self._eeg), None)
+        right = down(label("Trigger outputs: each gets every marker.", "muted"), across(*adders), scroller)
+        buttons = across(None, button("Cancel", self.reject), button("Save", self._save, "main"))
+        self.setLayout(down(label("Set up the rig", "title"), self.problem, across(left, right), buttons))
+        self.resize(860, 620)
+        self._fill()
+        self._screen.activated.connect(self._take_screen)
+
+    def _take_screen(self, number: int) -> None:
+        if number < len(self._screens):
+            self._put_display(self._screens[number])
+
+    def _fill(self) -> None:
+        self._put_display(self._screens[0])
+        if not DEFAULT_RIG.exists():
+            return
+        try:
+            rig = load_rig(None)
+        except BadInput as error:
+            say(self.problem, f"{error}\nSaving here replaces that file.")
+            return
+        for number in range(self._screen.count(), rig.display.screen + 1):
+            self._screen.addItem(f"{number}: not connected")
+        self._screen.setCurrentIndex(rig.display.screen)
+        self._put_display(rig.display.model_dump())
+        self._eeg.put(rig.eeg.model_dump())
+        self._mains.setCurrentIndex(self._mains.findData(str(rig.eeg.mains_hz or "")))
+        for trigger in rig.triggers:
+            self._add(trigger.model_dump())
+
+    def _put_display(self, values: dict[str, Any]) -> None:
+        self._display.put(values)
+        for box, pixels in zip(self._pixels, values["resolution"], strict=True):
+            box.setValue(pixels)
+
+    def _add(self, values: dict[str, Any]) -> None:
+        self._outputs.insertWidget(self._outputs.count() - 1, OutputForm(values))
+
+    def _rig(self, triggers: list[dict[str, Any]]) -> Rig:
+        screen = {"screen": self._screen.currentIndex(), "resolution": [box.value() for box in self._pixels]}
+        eeg = self._eeg.values() | {"mains_hz": int(self._mains.currentData() or 0) or None}
+        values = {"display": self._display.values() | screen, "triggers": triggers, "eeg": eeg}
+        return validate(Rig, values, lambda _: "The rig")
+
+    def _save(self) -> None:
+        rig = self._rig([form.values() for form in self._list.findChildren(OutputForm)])
+        if rig.triggers or confirm(self, NO_OUTPUT, "Save without triggers"):
+            write_rig(DEFAULT_RIG, rig)
+            self.accept()
+
+    def _show_ruler(self) -> None:
+        """The task's own window draws it, which also shows whether the screen's number is right."""
+        rig, scratch = self._rig([]), tempfile.TemporaryDirectory()
+        write_rig(Path(scratch.name, DEFAULT_RIG), rig)
+        child = Child(["check", "--json", "--ruler", "--rig", str(Path(scratch.name, DEFAULT_RIG))])
+        say(self.problem, "")
+        self.setEnabled(False)
+        self._ruler.setText("The ruler is opening…")
+
+        def wait() -> None:
+            if child.running:
+                QTimer.singleShot(POLL_MS, wait)
+                return
+            failures = [f"{item.message} {item.remedy}" for item in child.items() if item.result == FAILED]
+            problem = " ".join(failures) or child.complaint()
+            child.discard()
+            scratch.cleanup()
+            self.setEnabled(True)
+            self._ruler.setText("Show the ruler")
+            say(self.problem, problem)
+            if self.isVisible() and not problem:
+                self._correct_size(rig.display)
+
+        wait()
+
+    def _correct_size(self, display: Display) -> None:
+        meant = ruler_cm(display)
+        prompt = f"The ruler was meant to be {meant} cm long.\nHow long was it, in cm?"
+        found, agreed = QInputDialog.getDouble(self, "The ruler", prompt, meant, meant / 4, meant * 4, 1)
+        if agreed:
+            self._display.put({"diagonal_inch": display.diagonal_inch * found / meant})

@@ -1,0 +1,94 @@
+"""The list of who has done what, and what can be done with a row of it."""
+
+from collections import Counter
+from collections.abc import Callable
+
+from PyQt6.QtGui import QColor
+from PyQt6.QtWidgets import QAbstractItemView, QInputDialog, QTableWidgetItem, QWidget
+
+from cuelock.data.counterbalance import levels_of
+from cuelock.data.folder import DataFolder
+from cuelock.launcher.following import Follower
+from cuelock.launcher.notes_window import NotesWindow
+from cuelock.launcher.results import show_sitting
+from cuelock.launcher.sittings import Sitting, sittings
+from cuelock.launcher.widgets import AMBER, GREEN, GREY, across, button, confirm, down, label, table
+
+
+class Roster(QWidget):
+    def __init__(self, resume: Callable[[Sitting], None]) -> None:
+        super().__init__()
+        self._sittings: list[Sitting] = []
+        self._folder: DataFolder
+        self.heading, self.counts = label("", "heading"), label("", "muted")
+        self.table = table("ID", "Protocol", "When", "Cell", "State")
+        self.table.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        self.table.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+        self.table.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
+        self.table.itemSelectionChanged.connect(self._enable)
+        self._resume = button("Resume", lambda: resume(self._chosen), "main")
+        self._exclude = button("Exclude…", self._toggle_exclusion)
+        self._buttons = (
+            self._resume,
+            button("Payment and debrief", lambda: show_sitting(self, Follower(self._chosen.paths))),
+            button("Notes…", lambda: NotesWindow(self, self._chosen.begun).exec()),
+            self._exclude,
+        )
+        layout = down(self.heading, self.table, self.counts, across(*self._buttons, None))
+        layout.setContentsMargins(0, 0, 0, 0)
+        self.setLayout(layout)
+
+    @property
+    def _chosen(self) -> Sitting:
+        return self._sittings[self.table.selectedItems()[0].row()]
+
+    def show_folder(self, folder: DataFolder) -> None:
+        # Emptied first, so that a folder which cannot be read never shows another's rows.
+        self.table.setRowCount(0)
+        self._enable()
+        self.heading.setText(f"Who has done what, in the folder “{folder.root}”")
+        self._folder, self._sittings, excluded = folder, sittings(folder), folder.excluded
+        items = [self._row(sitting, excluded.get(sitting.participant)) for sitting in self._sittings]
+        self.table.setRowCount(len(items))
+        for row, cells in enumerate(items):
+            for column, cell in enumerate(cells):
+                self.table.setItem(row, column, cell)
+        included = [levels_of(kept) for who, kept in folder.kept.items() if who not in excluded]
+        filled = Counter(pair for levels in included for pair in levels.items())
+        factors: dict[str, list[str]] = {}
+        for (factor, level), count in sorted(filled.items()):
+            factors.setdefault(factor.capitalize(), []).append(f"{level} {count}")
+        parts = [f"{len(included)} included, {len(folder.kept) - len(included)} excluded."]
+        parts += [f"{factor}: {', '.join(counts)}." for factor, counts in factors.items()]
+        self.counts.setText("  ".join(parts).replace("_", " ") if items else "Nobody has been run here yet.")
+
+    def _row(self, sitting: Sitting, excluded: str | None) -> list[QTableWidgetItem]:
+        cell = ", ".join(levels_of(sitting.headers[0]["kept"]).values()).replace("_", " ")
+        name = sitting.protocol.replace("\\", "/").rpartition("/")[2].removesuffix(".toml")
+        state = f"Excluded: {excluded}" if excluded else sitting.state()
+        texts = (sitting.participant, name, f"{sitting.last_written:%Y-%m-%d %H:%M}", cell, state)
+        items = [QTableWidgetItem(f"{text}  ") for text in texts]
+        items[-1].setForeground(QColor(GREEN if sitting.finished else AMBER))
+        for item in items if excluded else ():
+            item.setForeground(QColor(GREY))
+        return items
+
+    def _enable(self) -> None:
+        chosen = self._chosen if self.table.selectedItems() else None
+        for one in self._buttons:
+            one.setEnabled(chosen is not None)
+        self._resume.setEnabled(chosen is not None and not chosen.finished)
+        excluded = chosen is not None and chosen.participant in self._folder.excluded
+        self._exclude.setText("Include again…" if excluded else "Exclude…")
+
+    def _toggle_exclusion(self) -> None:
+        who, root = self._chosen.participant, self._folder.root
+        if who in self._folder.excluded:
+            if confirm(self, f"{who} was excluded: {self._folder.excluded[who]}", "Include again"):
+                DataFolder(root).set_exclusion(who, None)
+        else:
+            prompt = f"Why is {who} excluded?\nThis frees their cell. Nothing is deleted."
+            reason, agreed = QInputDialog.getText(self, "Exclude", prompt)
+            if agreed:
+                DataFolder(root).set_exclusion(who, reason)
+        self.show_folder(DataFolder(root))

@@ -1,0 +1,110 @@
+"""Who has done what: the journals of a data folder, grouped as they were started."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from cuelock.config.protocols import Programme, load_programme
+from cuelock.data.folder import DataFolder
+from cuelock.data.journal import Journal, read_header, read_journal
+from cuelock.data.journal_writer import claim
+from cuelock.data.progress import Progress
+from tasks.errors import BadInput
+
+# Only a few seconds' presses can follow a run's last screen.
+TAIL_BYTES = 32_000
+
+
+@dataclass(frozen=True)
+class Sitting:
+    """One participant's protocol. `paths` also has the journal of a half that has not begun."""
+
+    paths: tuple[Path, ...]
+    headers: tuple[dict[str, Any], ...]
+
+    @property
+    def participant(self) -> str:
+        return str(self.headers[0]["participant"])
+
+    @property
+    def protocol(self) -> str:
+        return str(self.headers[0]["protocol"])
+
+    @property
+    def begun(self) -> list[Path]:
+        return [path for path in self.paths if path.exists()]
+
+    @property
+    def finished(self) -> bool:
+        return all(path.exists() and _has_ended(path) for path in self.paths)
+
+    @property
+    def last_written(self) -> datetime:
+        return datetime.fromtimestamp(max(path.stat().st_mtime for path in self.begun))
+
+    def state(self) -> str:
+        if self.finished:
+            return "Finished"
+        for path in self.begun:
+            if not _has_ended(path):
+                try:
+                    progress = Progress.of(read_journal(path))
+                except BadInput:
+                    return "Damaged journal"
+                half = f"Part {len(self.begun)}: stopped" if len(self.paths) > 1 else "Stopped"
+                return f"{half} at {progress.trials_done} of {progress.header['trials']}"
+        return f"Stopped after part {len(self.begun)} of {len(self.paths)}"
+
+
+def sittings(folder: DataFolder) -> list[Sitting]:
+    """Return the newest first."""
+    headers = {path: read_header(path) for path in folder.journals()}
+    load = cache(programme_or_none)
+
+    def group() -> Iterator[Sitting]:
+        left = dict(headers)
+        while left:
+            path, header = next(iter(left.items()))
+            paths, programme = [path], load(header["protocol"])
+            if programme and programme.factor in header["kept"]:
+                labels = [protocol.settings.label for protocol in programme.in_order(header["kept"])]
+                parts = [folder.journal_path(header["participant"], label) for label in labels]
+                if path in parts:
+                    # A half that was run under another protocol has a row of its own.
+                    paths = [p for p in parts if headers.get(p, header)["protocol"] == header["protocol"]]
+            yield Sitting(tuple(paths), tuple(left.pop(one) for one in paths if one in left))
+
+    return sorted(group(), key=lambda sitting: sitting.last_written, reverse=True)
+
+
+def programme_or_none(name: str) -> Programme | None:
+    """A lab's script has one part and is not loaded just to learn that."""
+    with suppress(BadInput):
+        return None if name.lower().endswith(".py") else load_programme(name)
+    return None
+
+
+def is_running(path: Path) -> bool:
+    try:
+        with claim(path):
+            return False
+    except BadInput:
+        return True
+
+
+def _has_ended(path: Path) -> bool:
+    """From the journal's end alone, so that a whole study is listed at once."""
+    with path.open("rb") as file:
+        file.seek(max(0, file.seek(0, os.SEEK_END) - TAIL_BYTES))
+        lines = [line for line in file if b'"goodbye"' in line]
+    events = []
+    for line in lines:
+        with suppress(ValueError):
+            events.append({"event": ""} | json.loads(line))
+    return Journal(path, {}, events).finished
