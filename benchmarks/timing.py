@@ -1,0 +1,153 @@
+"""Time cuelock beside its peers on the bench: python -m benchmarks.timing [--only NAME ...]"""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+import psutil
+from PIL import Image
+
+from benchmarks import timing_report
+from benchmarks.measures import Measures, measure_cuelock, measure_peer
+from benchmarks.peers import common
+
+HERE = Path(__file__).resolve().parent
+PORTS = {"parallel": "/dev/parport0", "serial": "/dev/ttyBENCH"}
+SHARED = {"timing.settle": 0.2, "timing.unattended_rest": 0.2, "timing.goodbye": 0.2, "timing.too_slow": 0.2}
+# The peers' trial.
+GONOGO = {"timing.cue": common.CUE, "timing.wait": common.WAIT, "timing.target": common.TARGET}
+GONOGO |= {"timing.delay": common.DELAY, "timing.outcome": common.FEEDBACK, "timing.iti": common.ITI}
+CASINO = {"timing.iti": 0.1, "timing.door_delay": 0.15, "timing.points_delay": 0.15, "timing.points": 0.1}
+CASINO |= {"timing.outcome_delay": 0.35, "timing.outcome": 0.1}
+BRIEF = {f"timing.{name}": 0.067 for name in ("cue", "wait", "target", "delay", "outcome", "iti")}
+MASH = ("--press-every", "25", "--hold", "5")
+
+
+@dataclass(frozen=True)
+class Scenario:
+    """`share` scales the number of trials."""
+
+    protocol: str = "gonogo-social"
+    port: str = "parallel"
+    share: float = 1
+    settings: dict = field(default_factory=dict)
+    bench: tuple[str, ...] = ()
+    hz: float = 60
+
+
+SCENARIOS = {
+    "Go/No-Go, parallel": Scenario(),
+    "Go/No-Go, serial": Scenario(port="serial"),
+    "Casino, parallel": Scenario("casino", share=0.4),
+    "Casino, serial": Scenario("casino", "serial", 0.4),
+    "Keys every 30 ms, 5 ms taps": Scenario(settings=BRIEF, bench=MASH),
+    "The same, 10 times the trials": Scenario(share=10, settings=BRIEF, bench=MASH),
+    "Slow disk, 3,000-pixel faces": Scenario(
+        share=2,
+        settings=BRIEF | {"faces": "photographs"},
+        bench=("--slow-disk", "200", "--press-every", "40"),
+    ),
+    "Frozen 100 ms every 3 s": Scenario(share=0.4, bench=("--stall", "100")),
+    **{f"{hz} Hz": Scenario(share=0.3, hz=hz) for hz in (75, 120, 144)},
+}
+PEERS = ("floor.py", "PsychoPy Builder", "Expyriment")
+
+
+def under_bench(command: list, folder: Path, options: list, trials: int) -> list[float]:
+    """Run a command under the bench. Return its memory in MB, once a second."""
+    bench = [sys.executable, HERE / "labbench.py", "--out", folder / "bench", "--seconds", 3600, *options]
+    memory, environment = [], os.environ | {"TRIALS": str(trials), "HOME": str(folder.parent)}
+    with (folder / "output.txt").open("w") as output:
+        words = [*map(str, bench), "--", *map(str, command)]
+        process = psutil.Popen(words, cwd=folder, env=environment, stdout=output, stderr=output)
+        program = None
+        while process.poll() is None:
+            time.sleep(1)
+            with suppress(psutil.Error, StopIteration):
+                program = program or next(c for c in process.children() if "python" in c.exe())
+                memory.append(program.memory_info().rss / 1e6)
+    if json.loads((folder / "bench/summary.json").read_text())["exit_status"]:
+        sys.exit((folder / "output.txt").read_text())
+    return memory
+
+
+def run_peer(name: str, folder: Path, trials: int, expyriment: str) -> Measures:
+    command = [sys.executable, HERE / "peers/floor.py"]
+    if name == "Expyriment":
+        command = [expyriment, HERE / "peers/run_expyriment.py"]
+    if name == "PsychoPy Builder":
+        under_bench([sys.executable, HERE / "peers/builder.py", folder / "built.py"], folder, [], trials)
+        command = [sys.executable, folder / "built.py"]
+    under_bench(command, folder, ["--press", "space"], trials)
+    return measure_peer(folder / "bench")
+
+
+def run_cuelock(scenario: Scenario, folder: Path, trials: int) -> tuple[Measures, list[float]]:
+    casino, trials, stream = scenario.protocol == "casino", round(trials * scenario.share), folder.parent.name
+    (folder / "rig.toml").write_text(
+        f"[display]\nrefresh_hz = {scenario.hz}\n"
+        f'[[triggers]]\nkind = "{scenario.port}"\naddress = "{PORTS[scenario.port]}"\n'
+        f'[[triggers]]\nkind = "lsl"\nname = "{stream}"\n'
+    )
+    if casino:
+        settings = CASINO | {"blocks": 1, "trials_per_block": trials}
+    else:
+        settings = GONOGO | {"trials_per_condition": max(1, trials // 4), "faces": "drawn"}
+    if scenario.settings.get("faces"):
+        make_photographs(folder / scenario.settings["faces"])
+    changes = [f"--set={name}={value}" for name, value in (SHARED | settings | scenario.settings).items()]
+    command = [sys.executable, "-P", "-m", "cuelock", "run", scenario.protocol, "--participant=01"]
+    options = ["--press", "f,j,c,m" if casino else "space", "--hz", scenario.hz, *scenario.bench]
+    with ExitStack() as stack:
+        listen = [sys.executable, HERE / "lsl_recorder.py", stream, folder / "lsl.tsv"]
+        recorder = stack.enter_context(subprocess.Popen(listen, stderr=subprocess.DEVNULL))
+        stack.callback(recorder.kill)
+        memory = under_bench([*command, "--unattended", *changes], folder, options, trials)
+    result = measure_cuelock(folder / "bench", next(folder.glob("data/sourcedata/*/*.jsonl")), scenario.hz)
+    result.markers_lost += result.markers - len((folder / "lsl.tsv").read_text().splitlines())
+    return result, memory
+
+
+def make_photographs(folder: Path) -> None:
+    for mood in ("happy", "angry"):
+        (folder / mood).mkdir(parents=True)
+        for n in range(36):
+            grain = np.random.default_rng(n).integers(60, 200, (300, 240, 3), "uint8")
+            Image.fromarray(grain).resize((2400, 3000)).save(folder / mood / f"{n:02}{'FM'[n % 2]}.jpg")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--trials", type=int, default=100)
+    parser.add_argument("--only", nargs="+", default=[""], help="the runs whose names hold one of these")
+    parser.add_argument("--expyriment", default="", help="the Python of an environment that has Expyriment")
+    parser.add_argument("--plot", type=Path, help="where to save the distributions")
+    options = parser.parse_args()
+    names = [name for name in (*PEERS, *SCENARIOS) if any(word in name for word in options.only)]
+    results, memories = {}, {}
+    common.faces()
+    with tempfile.TemporaryDirectory() as scratch:
+        # So that no run pays for PsychoPy's first start.
+        under_bench([sys.executable, HERE / "peers/floor.py"], Path(tempfile.mkdtemp(dir=scratch)), [], 1)
+        for name in names:
+            print(name, file=sys.stderr)
+            folder = Path(tempfile.mkdtemp(dir=scratch))
+            if name in SCENARIOS:
+                results[name], memories[name] = run_cuelock(SCENARIOS[name], folder, options.trials)
+            elif name != "Expyriment" or options.expyriment:
+                results[name] = run_peer(name, folder, options.trials, options.expyriment)
+    print(timing_report.tables(results, memories))
+    if options.plot:
+        timing_report.plot(results, options.plot)
+
+
+if __name__ == "__main__":
+    main()
