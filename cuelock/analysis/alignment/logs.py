@@ -1,0 +1,76 @@
+"""The log: a journal, or another program's table with `onset` and `value`."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from cuelock.analysis.alignment.markers import Floats, Ints, code_of
+from cuelock.data.files import read_table
+from cuelock.data.journal import Journal, read_journal
+from cuelock.data.tables import EVENT_COLUMNS, MORE_EVENT_COLUMNS, Row, event_rows
+from tasks.errors import BadInput
+
+_NOTHING = ("", "n/a", "na", "nan", "none", "null", "#n/a")
+_KNOWN = ("onset", "value", "stretch", "marker_delay", "source")
+
+
+@dataclass(frozen=True, eq=False)
+class Log:
+    """The rows that have a marker, in the file's order. An onset that is not known is None."""
+
+    path: Path
+    columns: list[str]
+    rows: list[Row]
+    journal: Journal | None = None
+
+    def numbers(self, column: str, default: float) -> Floats:
+        return np.array([default if row.get(column) is None else row[column] for row in self.rows], float)
+
+    @property
+    def codes(self) -> Ints:
+        return np.array([code_of(str(row["value"])) for row in self.rows])
+
+
+def read_log(path: Path) -> Log:
+    journal = read_journal(path) if path.suffix.lower() == ".jsonl" else None
+    rows = event_rows(journal) if journal else read_marker_table(path)
+    rows = [row for row in rows if code_of(str(row["value"]))]
+    if not any(row["onset"] is not None for row in rows):
+        raise BadInput(f"{path} holds no marker codes. Give a log whose `value` column has codes such as 7.")
+    return Log(path, list(EVENT_COLUMNS + MORE_EVENT_COLUMNS if journal else rows[0]), rows, journal)
+
+
+def read_marker_table(path: Path) -> list[Row]:
+    """Return a table's rows as text, but for the columns that the alignment counts with."""
+    names, lines = read_table(path)
+    names = [name.lower() if name.lower() in _KNOWN else name for name in names]
+    for name in ("onset", "value"):
+        if names.count(name) != 1:
+            raise BadInput(
+                f"{path} needs one column `{name}`, and its first row has: {', '.join(names[:12])}. "
+                "Name the times in seconds `onset`, and the marker codes `value`."
+            )
+    numeric = [name for name in ("onset", "marker_delay", "stretch") if name in names]
+    rows: list[dict[str, Any]] = []
+    for line, cells in lines:
+        row: Row = dict(zip(names, cells, strict=True))
+        rows.append(row | {name: _number(row[name], name, path, line) for name in numeric})
+    return rows
+
+
+def _number(text: str, column: str, path: Path, line: int) -> float | None:
+    if text.lower() in _NOTHING:
+        return None
+    try:
+        # Seconds are never grouped in thousands, so a comma is a decimal one.
+        number = float(text.replace(",", "."))
+    except ValueError:
+        number = math.nan
+    if not abs(number) < 1e10:
+        raise BadInput(
+            f"{path}, line {line}: `{column}` is {text[:40]!r}. Write a number such as 12.5, or n/a."
+        )
+    return int(number) if column == "stretch" else number

@@ -1,0 +1,24 @@
+"""`cuelock align`: find a log's events in an EEG recording."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def align(
+    log: Annotated[Path, typer.Argument(help="A journal, or a table with `onset` and `value`.")],
+    recording: Annotated[Path, typer.Argument(help="The EEG file, an XDF file, or a table of its markers.")],
+    out: Annotated[
+        Path | None, typer.Option(help="Write the log's markers, in recording time, here.")
+    ] = None,
+    photodiode: Annotated[
+        str | None, typer.Option(help="The light sensor's channel, unless it has 'photo' in its name.")
+    ] = None,
+    at_light: Annotated[bool, typer.Option("--at-light", help="Time screens at the sensor's flash.")] = False,
+) -> None:
+    """Match a log to a recording's markers, and file the recording with its journal."""
+    from cuelock.analysis.alignment.job import align_files
+
+    for line in align_files(log, recording, out, photodiode, at_light=at_light):
+        typer.echo(line)
