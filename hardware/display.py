@@ -8,10 +8,11 @@ from collections.abc import Callable
 
 from hardware.errors import DeviceError
 from hardware.frames import FrameGrid, Refresh
+from hardware.priority import undisturbed
 from hardware.rig import Display
 
 RATE_TOLERANCE = 0.01
-WARM_UP_FLIPS, MEASURED_FLIPS, ATTEMPTS = 5, 40, 4
+WARM_UP_FLIPS, MEASURED_FLIPS, ATTEMPTS = 5, 40, 6
 # Flips that wait for a refresh hide this pause, and flips that do not, show it.
 UNEVEN_PAUSE_S = 0.0015
 PATCH_CM = 1.5
@@ -94,15 +95,16 @@ class Window:
 
     def measure(self, *, patiently: bool = True) -> Refresh:
         """Time blank flips. With `patiently`, a busy moment at start-up gets another try."""
-        for _ in range(ATTEMPTS if patiently else 1):
-            flips: list[float] = []
-            for n in range(WARM_UP_FLIPS + MEASURED_FLIPS):
-                time.sleep(n % 2 * UNEVEN_PAUSE_S)
-                self.draw(lambda: None, flash=False)
-                self.flip(lambda noted=flips: noted.append(time.perf_counter()))  # type: ignore[misc]
-            refresh = Refresh.of(flips[WARM_UP_FLIPS:])
-            if refresh.steady:
-                break
+        flips: list[float] = []
+        with undisturbed():
+            for _ in range(ATTEMPTS if patiently else 1):
+                for n in range(WARM_UP_FLIPS + MEASURED_FLIPS):
+                    time.sleep(n % 2 * UNEVEN_PAUSE_S)
+                    self.draw(lambda: None, flash=False)
+                    self.flip(lambda: flips.append(time.perf_counter()))
+                refresh = Refresh.of(flips[-MEASURED_FLIPS:])
+                if refresh.steady:
+                    break
         return refresh
 
     def frame_grid(self, refresh: Refresh) -> FrameGrid:

@@ -47,14 +47,16 @@ class Part:
 
 def draw_plans(task: Task[Any], setup: Setup) -> dict[Phase, Plan]:
     """Make every random draw of a run: for its trials and for its practice."""
-    main, practice = task.plan(setup), task.plan_practice(setup)
+
+    def jittered(plan: Plan) -> Plan:
+        return replace(plan, jitters=setup.chance.jitters(sum(map(len, plan.blocks)), task.settings.timing))
+
+    main = task.plan(setup)
     if not 1 <= sum(map(len, main.blocks)) <= MOST_TRIALS:
         raise BadInput(f"A run has 1 to {MOST_TRIALS:,} trials. Change the number in the protocol.")
+    main, practice = jittered(main), task.plan_practice(setup)
     first = list(islice(chain.from_iterable(practice.blocks), task.settings.practice_trials))
-    return {
-        phase: replace(plan, jitters=setup.chance.jitters(sum(map(len, plan.blocks)), task.settings.timing))
-        for phase, plan in {Phase.TRIAL: main, Phase.PRACTICE: replace(practice, blocks=[first])}.items()
-    }
+    return {Phase.TRIAL: main, Phase.PRACTICE: jittered(replace(practice, blocks=[first]))}
 
 
 class Scheduler:

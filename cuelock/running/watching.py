@@ -24,6 +24,7 @@ def watch(journal: Journal, replayed: Replay, speed: float) -> None:
     with open_station(Rig(display=here, triggers=[]), settings.background, real=False) as station:
         sides = zip(station.window.display.resolution, then.resolution, strict=True)
         stage = Stage(station.window.psychopy, look, then.px_per_deg * min(new / old for new, old in sides))
+        stage.load(screen for shown in replayed.stretches for _, screen in shown)
         station.paint, station.keys = stage.draw, {PAUSE_KEY}
         for shown in filter(None, replayed.stretches):
             started, first_onset = station.now(), shown[0][0]

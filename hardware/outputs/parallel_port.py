@@ -63,10 +63,12 @@ class InpOutPort(Port):
             raise DeviceError(
                 "The InpOut driver is not running.", "Run its InstallDriver.exe once as an administrator."
             )
-        # Bit 5 of the control register turns the data lines into inputs.
+        # Bit 5 of the control register turns the data lines into inputs. An empty address reads 255.
         control = self._driver.Inp32(self._address + 2) & 0xFF
+        self._driver.Out32(self._address, 0)
+        if control != 0xFF:
+            self._driver.Out32(self._address + 2, control & ~0x20)
         self.write(0)
-        self._driver.Out32(self._address + 2, control & ~0x20)
 
     def _load_driver(self) -> Any:
         try:

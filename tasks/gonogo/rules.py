@@ -36,7 +36,9 @@ class GoNoGo(Task[GoNoGoSettings]):
         self.first_shared_code = labels.BASE_CODE[settings.version] + 1
         self.pays = settings.version == "monetary"
         # when: the circle is on the right. reward: it is on the left. luck: "not always" is on the right.
-        self.questions = {"when": "right", "reward": "left", "luck": "right"}
+        self.questions = {"when": "right", "reward": "left"}
+        if settings.misleading_probability:
+            self.questions["luck"] = "right"
 
     def plan(self, setup: Setup) -> Plan:
         rules = self.settings

@@ -1,0 +1,117 @@
+import pytest
+from pytest import approx
+
+from cuelock.data.progress import Progress
+from cuelock.data.tables import event_rows, trial_rows
+from cuelock.running.replay import replay
+from hardware.virtual import VirtualStation
+from tests.virtual import of_kind, play, timeline
+
+FEW = "trials_per_condition=2"
+
+
+@pytest.mark.parametrize("hz", [59.94, 60, 75, 120, 144])
+def test_durations_are_whole_frames_and_feedback_is_nearest_to_press_plus_delay(hz):
+    journal = play("casino", "blocks=1", "timing.iti=[0.3, 0.9]", station=VirtualStation(hz))
+    steps = [step for trial in range(1, 39) for step in timeline(journal, trial) if "options" not in step]
+    for step in steps:
+        if "since" in step:
+            assert step["t"] + step["lasted"] == approx(step["since"] + step["seconds"], abs=0.5 / hz + 1e-5)
+        else:
+            assert step["lasted"] * hz == approx(round(step["seconds"] * hz), abs=1e-3)
+    assert sum("since" in step for step in steps) == 4 * 38
+    assert not any(row["late_frames"] for row in trial_rows(journal))
+
+
+def test_a_late_frame_is_counted_and_shortens_nothing():
+    class Slow(VirtualStation):
+        def draw(self, screen, *, flash):
+            if screen.kind == "outcome":
+                self.nap(self.now() + 1.04)
+
+    journal = play("gonogo-monetary", FEW, station=Slow(), script=lambda *_: [])
+    blank, outcome = timeline(journal)[3:5]
+    assert (blank["lasted"], outcome["lasted"]) == approx((1.05, 2), abs=1e-5)
+    assert {row["late_frames"] for row in trial_rows(journal)} == {3}
+    assert Progress.of(journal).late_frames == 24
+
+
+def test_a_press_in_the_last_frame_beats_the_time_out():
+    def script(step, part):
+        return [("f", 2.9995)] if step.marker == "doors" else None
+
+    (row,) = trial_rows(play("casino", "blocks=1", "trials_per_block=1", script=script))
+    assert (row["status"], row["door_rt"]) == ("complete", approx(2.9995))
+
+
+def escaping(kind, seconds, then):
+    def script(step, part):
+        if part.phase == "pause":
+            return [("space", 1), (then, 5)]
+        if part.trial == 2 and step.screen.kind == kind:
+            return [("escape", at) for at in seconds]
+        return None
+
+    return script
+
+
+@pytest.mark.parametrize(("kind", "at"), [("cue", 0.1), ("outcome", 2.98)])
+def test_escape_pauses_after_the_running_trial_and_enter_goes_on_with_a_fixation(kind, at):
+    journal = play("gonogo-monetary", FEW, "timing.iti=1", script=escaping(kind, [at], "return"))
+    screens = of_kind(journal, "screen")
+    n = [screen["phase"] for screen in screens].index("pause")
+    assert [(s["phase"], s.get("trial")) for s in screens[n - 1 : n + 3]] == [
+        ("trial", 2), ("pause", None), ("settle", None), ("trial", 3),
+    ]  # fmt: skip
+    assert [screens[k + 1]["t"] - screens[k]["t"] for k in (n - 1, n, n + 1)] == approx([1, 5, 2], abs=0.02)
+    assert journal.finished and len(trial_rows(journal)) == 8
+    assert replay(journal).scheduler.upcoming() is None
+
+
+@pytest.mark.parametrize(("seconds", "last"), [([0.1], "complete"), ([0.1, 0.3], "interrupted")])
+def test_a_second_escape_quits_at_once(seconds, last):
+    journal = play("gonogo-monetary", FEW, script=escaping("cue", seconds, "escape"))
+    assert [row["status"] for row in trial_rows(journal)] == ["complete", last]
+    assert journal.events[-1]["reason"] == "the operator pressed Escape"
+    assert replay(journal).scheduler.upcoming().trial == 3
+
+
+def test_a_long_silence_stops_the_run():
+    journal = play("gonogo-monetary", script=lambda *_: [])
+    assert len(trial_rows(journal)) == 20 and "No key was pressed" in journal.events[-1]["reason"]
+
+
+def test_instructions_page_both_ways_and_a_wrong_answer_is_asked_again():
+    turns, answers = iter(["space", "left"] + ["space"] * 9), iter("fjjf")
+
+    def script(step, part):
+        keys = {"page": turns, "question": answers}.get(step.screen.kind)
+        return keys and [(next(keys), 1)]
+
+    journal = play("casino", "blocks=1", script=script, attended=True)
+    assert [page["shows"]["number"] for page in of_kind(journal, "screen", screen="page")] == [
+        1,
+        2,
+        1,
+        2,
+        3,
+        4,
+        5,
+    ]
+    asked = [question["shows"]["name"] for question in of_kind(journal, "screen", screen="question")]
+    assert asked == ["colour", "colour", "points", "bar"]
+    assert "wrong answers to the questions on colour" in "".join(Progress.of(journal).summary())
+
+
+@pytest.mark.parametrize("name", ["casino", "gonogo-monetary"])
+def test_practice_pays_nothing_stays_apart_and_changes_no_draw(name):
+    journal = play(name, attended=True)
+    practice, rows = trial_rows(journal, "practice"), trial_rows(journal)
+    assert len(practice) == journal.header["settings"]["practice_trials"]
+    assert {row["cents"] for row in practice} == {0} and len(rows) == journal.header["trials"]
+    assert not {row.get("shape") for row in practice} & {row.get("shape", "") for row in rows}
+    codes = {True: set(), False: set()}
+    for row in event_rows(journal):
+        codes[row["phase"] == "practice"] |= {row["value"]} - {None}
+    assert max(codes[False]) < 128 < min(codes[True])
+    assert journal.header["plans"]["trial"] == play(name, "practice_trials=0").header["plans"]["trial"]

@@ -1,0 +1,157 @@
+from contextlib import ExitStack, suppress
+from dataclasses import replace
+from random import Random
+
+import pytest
+
+from cuelock.config.protocols import BUILT_IN, load_programme
+from cuelock.data import journal_writer
+from cuelock.data.folder import DataFolder
+from cuelock.data.journal import read_journal
+from cuelock.data.journal_writer import JournalWriter, create_journal
+from cuelock.data.tables import event_rows, trial_rows
+from cuelock.running import booking as bookings
+from cuelock.running.booking import Booking, book
+from cuelock.running.conductor import Conductor, Manner
+from cuelock.running.playing import seat
+from cuelock.running.replay import replay
+from hardware.rig import Rig
+from hardware.virtual import IdlePort, VirtualStation
+from tasks.chance import Chance
+from tasks.errors import BadInput, Quit
+from tasks.players import Player
+from tasks.scheduler import TRIALS
+
+SHORT = {
+    "casino": ("blocks=2", "trials_per_block=2", "outcomes=deck"),
+    "gonogo": ("trials_per_condition=1", "break_every=2"),
+}
+
+
+class Careless(Player):
+    def answer(self, ask):
+        return None if self.chance.random() < 0.15 else super().answer(ask)
+
+
+def short(name, root, *changes, **options):
+    programme = load_programme(name, (*SHORT[name[:6]], "practice_trials=1", *changes))
+    return Booking(programme, "01", Rig(triggers=[]), root, options.pop("mode", "dry-run"), **options)
+
+
+def sit(booking, chance):
+    """Play the booked runs on a virtual station with the real journal, with stray keys and pauses."""
+    with ExitStack() as claims, suppress(Quit):
+        for run in book(booking, claims):
+            station = VirtualStation(60, [IdlePort("port", 10, 10)])
+            play = seat(Careless(None, Chance(chance.random()), {}), station.keyboard)
+
+            def watch(step, part, onset, station=station, play=play):
+                if part.phase == "pause":
+                    station.keyboard.press("return", onset + 1)
+                elif part.phase in TRIALS and chance.random() < 0.1:
+                    escape = step.marker and step.marker.startswith(("cue", "doors"))
+                    station.keyboard.press(
+                        "escape" if escape else chance.choice(["space", "c"]), onset + 0.001
+                    )
+                play(step, part, onset)
+
+            if run.events_before is None:
+                create_journal(run.path, run.header, sync=False)
+            writer = JournalWriter(run.path)
+            try:
+                manner = Manner(attended=chance.random() < 0.5, watcher=watch)
+                Conductor(station, run.scheduler, writer, manner).run(run.events_before or 0)
+            finally:
+                writer.close()
+
+
+@pytest.fixture
+def hasty(monkeypatch):
+    """Leave out the slow preparations, which change no journal."""
+    monkeypatch.setattr(journal_writer, "RESERVE_BYTES", 1)
+    monkeypatch.setattr(journal_writer.os, "fsync", lambda _: None)
+    monkeypatch.setattr(bookings, "rehearse", lambda *_: {})
+    monkeypatch.setattr(bookings, "require_fit", lambda *_: None)
+
+
+@pytest.mark.parametrize("name", BUILT_IN)
+def test_a_run_cut_at_any_byte_resumes_to_its_full_count_and_replays_clean(name, tmp_path, hasty):
+    chance, booking, statuses = Random(name), short(name, tmp_path), set()
+    for cut in range(1000):
+        # Each resumed run is cut again, so that cuts pile up.
+        if cut % 4 == 0:
+            for path in DataFolder(tmp_path).journals():
+                path.unlink()
+            sit(replace(booking, seed=cut), chance)
+        paths = DataFolder(tmp_path).journals()
+        path = chance.choice(paths)
+        if path == paths[0] and len(paths) == 2:
+            paths[1].unlink()
+        whole, rows_before = path.read_bytes(), trial_rows(read_journal(path))
+        kept = whole[: chance.randint(whole.index(b"\n") + 1, len(whole))]
+        path.write_bytes(kept)
+        rows_kept = trial_rows(read_journal(path))
+
+        sit(replace(booking, resume=True), chance)
+
+        assert path.read_bytes().startswith(kept) and DataFolder(tmp_path).journals() == paths
+        journal = read_journal(path)
+        rows = trial_rows(journal)
+        assert journal.finished and [row["trial"] for row in rows] == [1, 2, 3, 4]
+        assert rows[: len(rows_kept)] == rows_kept
+        assert replay(journal).scheduler.balance_cents == rows[-1]["balance_cents"]
+        for old, new in zip(rows_before, rows, strict=True):
+            assert all(old.get(key) == new.get(key) for key in ("condition", "shape", "better_casino"))
+        statuses |= {row["status"] for row in rows}
+    onsets = [row["onset"] for row in event_rows(journal)]
+    assert onsets == sorted(onsets) and {"complete", "interrupted"} <= statuses
+
+
+@pytest.fixture
+def begun(tmp_path, hasty):
+    """A casino run that was cut just after its first bar was shown."""
+    booking = short("casino", tmp_path, seed=1)
+    sit(booking, Random(1))
+    (path,) = DataFolder(tmp_path).journals()
+    whole = path.read_bytes()
+    path.write_bytes(whole[: whole.index(b"\n", whole.index(b'"marker":"casino/'))])
+    return booking, path
+
+
+def test_money_that_was_shown_counts_and_its_trial_is_not_repeated(begun):
+    booking, path = begun
+    cut = trial_rows(read_journal(path))[-1]
+    assert (cut["status"], abs(cut["cents"])) == ("interrupted", 10)
+    with ExitStack() as claims:
+        (run,) = book(replace(booking, resume=True), claims)
+    assert run.scheduler.balance_cents == cut["balance_cents"]
+    assert run.scheduler.upcoming().trial != cut["trial"]
+
+
+def test_a_begun_run_is_never_started_again(begun):
+    with pytest.raises(BadInput, match="Add --resume"), ExitStack() as claims:
+        book(begun[0], claims)
+
+
+def test_a_slip_in_the_id_resumes_nothing(begun):
+    with pytest.raises(BadInput, match="no casino run of 02"), ExitStack() as claims:
+        book(replace(begun[0], participant="02", resume=True), claims)
+
+
+def test_a_changed_protocol_is_refused_by_its_settings(begun):
+    changed = short("casino", begun[0].root, "timing.iti=2", "blocks=3", resume=True)
+    with (
+        pytest.raises(BadInput, match="timing.iti was 1.0, not 2.0; blocks was 2, not 3"),
+        ExitStack() as claims,
+    ):
+        book(changed, claims)
+
+
+def test_a_second_casino_protocol_needs_a_confirmation_and_keeps_the_cell(tmp_path, hasty):
+    sit(short("casino", tmp_path, mode="real", cell={"better_casino": "right"}), Random(0))
+    second = short("casino-reversed", tmp_path, mode="real")
+    with pytest.raises(BadInput, match="--repeat"), ExitStack() as claims:
+        book(second, claims)
+    with ExitStack() as claims:
+        (run,) = book(replace(second, repeat_confirmed=True), claims)
+    assert run.header["plans"]["trial"]["given"]["better_casino"] == "right"

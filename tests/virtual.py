@@ -1,0 +1,54 @@
+"""Runs on the virtual station, with a scripted participant."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from cuelock.config.protocols import load_programme
+from cuelock.data.journal import Journal
+from cuelock.running.conductor import Conductor, Manner, MemoryRecorder
+from cuelock.running.header import Person, draw_header, plans_of
+from cuelock.running.playing import cast, seat
+from hardware.rig import Rig
+from hardware.virtual import VirtualStation
+from tasks.errors import Quit
+from tasks.scheduler import Scheduler
+
+
+def play(name, *changes, script=None, station=None, seed=0, who="01", kept=None, attended=False):
+    """Return the journal of a run.
+
+    `script(step, part)` gives the keys to press on a screen, as (key, seconds from its onset). Where it
+    gives None, or without one, the random player plays.
+    """
+    (protocol,) = load_programme(name, changes).protocols
+    person = Person(who, {"better_casino": "left"} if kept is None else kept)
+    materials = protocol.experiment.look.gather(protocol.settings, False)
+    header = draw_header(name, protocol, person, Rig(triggers=[]), materials, seed, "simulated")
+    station, recorder = station or VirtualStation(), MemoryRecorder()
+    at_random = seat(cast(protocol, header, "random", {}), station.keyboard)
+
+    def watch(step, part, onset):
+        presses = script(step, part) if script else None
+        if presses is None:
+            at_random(step, part, onset)
+        for key, seconds in presses or ():
+            station.keyboard.press(key, onset + seconds)
+
+    manner = Manner(attended, mind_silence=script is not None, watcher=watch)
+    with suppress(Quit):
+        Conductor(station, Scheduler(protocol.rules(), plans_of(header)), recorder, manner).run()
+    return Journal(Path("virtual.jsonl"), header, recorder)
+
+
+def of_kind(journal, kind, **values):
+    return [e for e in journal.events if e["event"] == kind and all(e.get(k) == v for k, v in values.items())]
+
+
+def timeline(journal, trial=1):
+    """Return each screen of a trial, with how long it stayed."""
+    screens = of_kind(journal, "screen")
+    return [
+        screen | {"lasted": following["t"] - screen["t"]}
+        for screen, following in zip(screens, screens[1:], strict=False)
+        if screen["phase"] == "trial" and screen["trial"] == trial
+    ]
