@@ -94,6 +94,12 @@ def read_foreign(path: Path) -> tuple[list[Run], list[str]]:
     rows = [_parse(line) for line in played]
     notes += _to_seconds(path, rows)
     grouped = _group(path, rows)
+    if "trial" in columns and any(len({row["order"] for row in own}) < len(own) for own in grouped.values()):
+        notes.append(
+            "Trial numbers repeat within a participant, so the rows' order was taken as the order played."
+        )
+    if (cues := max(len({row["shape"] for row in own}) for own in grouped.values())) > len(CONDITIONS):
+        notes.append(f"A participant has up to {cues} different cues, and the models learn each by itself.")
     if "condition" not in columns:
         notes += name_cues(path, grouped)
     notes += _to_unit_outcomes(path, rows)

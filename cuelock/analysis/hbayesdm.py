@@ -63,6 +63,8 @@ def _support(path: Path, rows: Sequence[Row], meanings: Sequence[Mapping[str, st
     signs: dict[str, bool] = {}
     for row in rows:
         cue, outcome = row["shape"], row["outcome"]
+        if outcome not in (-1, 0, 1):
+            raise BadInput(f"{path}, line {row['line']}: outcome is {outcome:g}. hBayesDM's are 1, 0 or -1.")
         if outcome and signs.setdefault(cue, outcome > 0) != (outcome > 0):
             raise BadInput(
                 f"{path}, line {row['line']}: cue {cue} both rewards and punishes {row['participant']}. "

@@ -59,16 +59,18 @@ class Gambler(Player):
 
 class FlatPlayer(Gambler):
     model_type = Flat
-    traits = PRESSING | {"alpha": Trait(0.3, 0.12, RATE), "beta_over_tau": Trait(0.5, 0.15, GAIN)}
+    traits = PRESSING | {"alpha": Trait(0.25, 0.1, RATE), "beta_over_tau": Trait(0.35, 0.08, GAIN)}
 
 
 class HierarchicalPlayer(Gambler):
+    """With these traits the hierarchical model wins by about as much AIC as in the paper."""
+
     model_type = Hierarchical
     traits = PRESSING | {
-        "alpha_slots": Trait(0.3, 0.12, RATE),
-        "beta_over_tau_slots": Trait(0.4, 0.12, GAIN),
-        "alpha_doors": Trait(0.3, 0.12, RATE),
-        "beta_over_tau_doors": Trait(0.3, 0.1, GAIN),
+        "alpha_slots": Trait(0.25, 0.1, RATE),
+        "beta_over_tau_slots": Trait(0.115, 0.02, GAIN),
+        "alpha_doors": Trait(0.25, 0.1, RATE),
+        "beta_over_tau_doors": Trait(0.15, 0.03, GAIN),
     }
 
 

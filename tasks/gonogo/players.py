@@ -12,11 +12,12 @@ from tasks.steps import Ask, Screen
 from tasks.traits import SECONDS, SHARE, Trait, reaction_s
 
 RT_SPREAD = 0.3
+# M3 players with these have about the accuracies of the people in Guitart-Masip et al. (2012).
 LEARNING = {
-    "alpha": Trait(0.18, 0.08, BOUNDS["alpha"]),
-    "beta": Trait(5.0, 1.8, BOUNDS["beta"]),
-    "b": Trait(0.1, 0.1, BOUNDS["b"]),
-    "pi": Trait(0.45, 0.25, BOUNDS["pi"]),
+    "alpha": Trait(0.22, 0.08, BOUNDS["alpha"]),
+    "beta": Trait(8.0, 2.0, BOUNDS["beta"]),
+    "b": Trait(0.12, 0.08, BOUNDS["b"]),
+    "pi": Trait(0.32, 0.18, BOUNDS["pi"]),
 }
 PRESSING = {
     "win_rt_s": Trait(0.53, 0.06, SECONDS),

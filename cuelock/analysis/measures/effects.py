@@ -33,20 +33,20 @@ class Effect:
 
     @property
     def row(self) -> Row:
-        return {"task": self.task, "effect": self.name, "meaning": self.meaning, "expected": self.expected}
+        return {"task": self.task, "effect": self.name, "meaning": self.meaning}
 
     def test(self) -> Row:
-        return self.row | t_test(self.values.dropna().to_numpy(float))
+        return self.row | {"expected": self.expected} | t_test(self.values.dropna().to_numpy(float))
 
     def power(self, size_here: int) -> Iterator[Row]:
         """The effect is itself estimated, so each share comes with those at the ends of its interval."""
         test, values = self.test(), self.values.dropna().to_numpy(float)
-        if not self.expected or test["n"] < FEWEST_FOR_POWER or np.isnan(test["p"]):
+        if self.expected != "positive" or test["n"] < FEWEST_FOR_POWER or np.isnan(test["p"]):
             return
-        means = [test["estimate"], test["low"], test["high"], *[0] * (test["low"] < 0 < test["high"])]
+        means = [test["estimate"], test["low"], test["high"]]
         for size in sorted({*STUDY_SIZES, size_here}):
-            shares = found(values, size, means, either_way=self.expected == "absent")
-            yield self.row | {"n": size, "found": shares[0], "low": min(shares), "high": max(shares)}
+            share, low, high = found(values, size, means)
+            yield self.row | {"n": size, "found": share, "low": low, "high": high}
 
 
 def group_effects(tables: Mapping[str, pd.DataFrame], runs: Sequence[Run]) -> list[Effect]:

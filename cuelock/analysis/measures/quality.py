@@ -67,10 +67,17 @@ def _casino(run: Run) -> tuple[Row, dict[str, bool]]:
         for pull in PULLS
         if row[pull] and better[row["casino"]]
     ]
+    doors = [row["casino"] == row["better_casino"] for row in run.rows if row["casino"]]
+    # Having learnt either is enough, and two tries at it double the p.
+    tries = [
+        p
+        for p in (_above_chance(hits, len(better["left"]) / 4), _above_chance(doors, 0.5))
+        if not math.isnan(p)
+    ]
     waits = Counter(row["slot1_result"] for row in run.rows if row["status"] == "slot_timeout")
     row: Row = {
         "same_response": max(pressed.values()) / pressed.total() if pressed else math.nan,
-        "chance_p": _above_chance(hits, len(better["left"]) / 4),
+        "chance_p": min(1, len(tries) * min(tries)) if tries else math.nan,
         "door_timeouts": sum(row["status"] == "door_timeout" for row in run.rows),
         "slot1_timeouts": waits[None],
         "timeouts_after_good": waits["good"],

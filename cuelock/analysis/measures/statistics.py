@@ -28,9 +28,9 @@ def t_test(values: Array) -> dict[str, float]:
     return interval | {"t": t, "df": n - 1, "p": 2 * float(stdtr(n - 1, -abs(t))), "dz": estimate / sd}
 
 
-def found(values: Array, size: int, means: list[float], *, either_way: bool) -> list[float]:
+def found(values: Array, size: int, means: list[float]) -> list[float]:
     """Return the share of resampled studies of `size` that find the effect, at each of its `means`."""
     studies = np.random.default_rng(0).choice(values - values.mean(), (STUDIES, size))
     needed = critical_t(size) * studies.std(axis=1, ddof=1) / math.sqrt(size)
     seen = studies.mean(axis=1) + np.array(means)[:, None]
-    return [*((np.abs(seen) if either_way else seen) > needed).mean(axis=1).tolist()]
+    return [*(seen > needed).mean(axis=1).tolist()]

@@ -1,0 +1,112 @@
+"""Times the fits beside a plain scipy loop, and `cuelock analyse` on 25 and 250 participants.
+
+python benchmarks/fitting.py             the figures of docs/analysis.md
+python benchmarks/fitting.py --recovery  the figures of docs/simulation.md
+"""
+
+import argparse
+import os
+import platform
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+
+sys.path.insert(0, str(Path(__file__).parents[1]))
+
+from cuelock.analysis.behaviour import analyse
+from cuelock.analysis.fitting import casino, gonogo
+from cuelock.analysis.measures.effects import group_effects
+from tests.analysis import plain
+
+PROTOCOLS = {"hierarchical": "casino", "flat": "casino"} | dict.fromkeys(
+    ("M3", "M2", "M1"), "gonogo-monetary"
+)
+STUDY, STUDIES = 24, 20
+
+
+def cuelock(*arguments):
+    """Run the command, and return how many seconds it took."""
+    start = time.perf_counter()
+    subprocess.run([sys.executable, "-m", "cuelock", *map(str, arguments)], check=True, capture_output=True)
+    return time.perf_counter() - start
+
+
+def simulate(data, count, *protocols, options=()):
+    for protocol in protocols:
+        cuelock("simulate", protocol, "-n", count, "--seed", 1, "--data", data, *options)
+    return data
+
+
+def race(runs):
+    """The two take turns on each run, so that a change in the machine's load falls on both."""
+    print("| Task | Runs | cuelock | scipy loop | Ratio | NLL worse by at most | Better by at most |")
+    for kind, models in (("casino", casino), ("gonogo", gonogo)):
+        ours_s = peer_s = 0.0
+        own, gaps = [run for run in runs if run.kind == kind], []
+        for run in own:
+            start = time.perf_counter()
+            fits = models.fit(run.rows)
+            middle = time.perf_counter()
+            gaps += [fit.nll - plain.fit(model, run.rows) for model, fit in fits.items()]
+            ours_s, peer_s = ours_s + middle - start, peer_s + time.perf_counter() - middle
+        times = f"{ours_s:.2f} s | {peer_s:.1f} s | {peer_s / ours_s:.0f}×"
+        print(f"| {kind} | {len(own)} | {times} | {max(gaps):.4f} | {-min(gaps):.4f} |", flush=True)
+
+
+def speed(scratch):
+    print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}")
+    folders = {count: simulate(scratch / str(count), count, "casino", "gonogo") for count in (25, 250)}
+    race(analyse(folders[25]).runs)
+    seconds = {count: cuelock("analyse", data, "--out", scratch / "out") for count, data in folders.items()}
+    for count, taken in seconds.items():
+        print(f"cuelock analyse, {count} participants on 3 tasks: {taken:.1f} s ({taken / seconds[25]:.1f}×)")
+
+
+def dissociations(results, participants):
+    """Count the studies with both expected stay effects at p < 0.05, and neither of the other two."""
+    count = 0
+    for some in np.split(participants.to_numpy(), STUDIES):
+        tables = vars(results) | {"stays": results.stays[results.stays.participant.isin(some)]}
+        stays = [e.test() for e in group_effects(tables, []) if e.name.startswith("stay/") and e.expected]
+        count += all((test["p"] < 0.05) == (test["expected"] == "positive") for test in stays)
+    return count
+
+
+def recovery(scratch):
+    for player, protocol in PROTOCOLS.items():
+        results = analyse(simulate(scratch / player, STUDY * STUDIES, protocol, options=("--player", player)))
+        print(f"\n{STUDY * STUDIES} {player} players")
+        for frame in (
+            results.recovery_summary,
+            results.model_comparison,
+            results.power.query(f"n == {STUDY}"),
+        ):
+            print(frame.drop(columns="task").round(3).to_string(index=False))
+        aic = results.fits.pivot(index="participant", columns="model", values="aic")
+        orders = (
+            aic.groupby(np.arange(len(aic)) // STUDY)
+            .sum()
+            .apply(lambda row: " < ".join(row.sort_values().index), axis=1)
+        )
+        print(f"Order of summed AIC in {STUDIES} studies of {STUDY}:", orders.value_counts().to_dict())
+        print("Flags:", results.quality["flags"].value_counts().to_dict())
+        if protocol == "casino":
+            print(f"Studies with the double dissociation: {dissociations(results, aic.index)} of {STUDIES}")
+            print(results.stay_anova.round(3).to_string(index=False))
+            print(results.casino_measures.select_dtypes("number").agg(["mean", "std"]).round(3))
+        else:
+            print(results.gonogo_conditions.groupby("condition")[["accuracy", "go_rt"]].mean().round(3))
+            by_study = results.gonogo_measures.ppb.groupby(np.arange(len(aic)) // STUDY).mean()
+            print(f"A study's ppb: {by_study.min():.3f} to {by_study.max():.3f}")
+            print(results.gonogo_measures.mean(numeric_only=True).round(3).to_dict())
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--recovery", action="store_true", help="measure recovery instead of speed")
+    with tempfile.TemporaryDirectory() as folder:
+        (recovery if parser.parse_args().recovery else speed)(Path(folder))

@@ -1,0 +1,171 @@
+"""Data folders as they really are, and what is written from them."""
+
+import html
+import re
+import shutil
+
+import pandas as pd
+import pytest
+
+from cuelock.analysis.behaviour import analyse
+from cuelock.analysis.report.methods import methods
+from cuelock.data.folder import DataFolder
+from tasks.errors import BadInput
+from tasks.steps import Ask
+from tests.analysis.studies import save, simulate
+from tests.lab import cuelock, read_tsv
+from tests.virtual import play
+
+SHORT_CASINO, SHORT_GONOGO = ("blocks=1", "trials_per_block=30"), ("trials_per_condition=6",)
+
+
+def pressing(*wanted):
+    """Press the first of these keys that does anything, and otherwise nothing."""
+
+    def script(step, part):
+        if part.phase != "trial" or not isinstance(step, Ask):
+            return None
+        return [(key, 0.3) for key in wanted if key in step.options][:1]
+
+    return script
+
+
+def test_the_command_writes_tables_that_join_to_the_events_and_a_report_that_needs_no_network(tmp_path):
+    data = simulate(simulate(tmp_path / "data", "casino", 3, *SHORT_CASINO), "gonogo", 3, *SHORT_GONOGO)
+    DataFolder(data).set_exclusion("02", "fell <b>asleep</b>")
+    (tmp_path / "out").mkdir()
+    (stale := tmp_path / "out" / "hbayesdm_task-earlier.txt").touch()
+    done = cuelock("analyse", "data", "--out", "out", cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+    assert "Fitting" in done.stderr and not stale.exists()
+
+    fits = read_tsv(tmp_path / "out" / "fits.tsv")
+    assert [*fits[0]][:5] == ["participant", "task", "model", "nll", "aic"]
+    assert [row["participant"] for row in fits] == ["01"] * 8 + ["03"] * 8
+    events = read_tsv(data / "sub-03/beh/sub-03_task-casino_events.tsv")
+    values = read_tsv(tmp_path / "out" / "casino_values.tsv")
+    errors = {row["trial"]: row["outcome_error"] for row in values if row["participant"] == "03"}
+    bars = [row for row in events if row["trial_type"].startswith("casino/")]
+    assert len(bars) > 25
+    assert all((float(errors[row["trial"]]) > 0) == ("/win" in row["trial_type"]) for row in bars)
+
+    page = (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
+    assert {link[:5] for link in re.findall(r'(?:src|href)="([^#"][^"]*)', page)} == {"data:"}
+    assert "<b>asleep" not in page and "fell &lt;b&gt;asleep" in page
+    assert "Social against monetary" in page and "True against fitted" in page
+    assert "<h2>Methods</h2>" in page.rsplit("<section", 1)[1]
+
+
+def test_odd_runs_are_flagged_and_stop_nothing(tmp_path):
+    data, casino = tmp_path / "data", play("casino", *SHORT_CASINO, attended=True)
+    gonogo = play("gonogo-monetary", *SHORT_GONOGO, 'label="mine"', attended=True)
+    save(data, gonogo, participant="007")
+    for who, keys in {"never": (), "onekey": ("f", "space")}.items():
+        save(data, play("casino", *SHORT_CASINO, script=pressing(*keys), who=who))
+        save(
+            data,
+            play("gonogo-social", *SHORT_GONOGO, "max_silent_trials=99", script=pressing(*keys), who=who),
+        )
+    save(data, casino, [], participant="empty", label="unstarted")
+    save(data, casino, participant="third", label="bandit", task="/lab/bandit.py")
+    faulty = [
+        event | {"marker": {"lost": ["serial"]}, "screen": {"late_frames": 1}}.get(event["event"], {})
+        for event in gonogo.events
+    ]
+    save(data, gonogo, faulty, participant="faulty")
+    for journal in (casino, gonogo):
+        places = [n for n, event in enumerate(journal.events) if event.get("phase") == "trial"]
+        for place in places[:14]:
+            save(data, journal, journal.events[: place + 1], participant=f"cut{place}")
+
+    results = analyse(data)
+    page = html.unescape(results.write(tmp_path / "out").read_text(encoding="utf-8"))
+    quality = results.quality.set_index(["participant", "task"])
+    assert quality["flags"]["never", "casino"] == "unfinished, many misses"
+    assert quality["flags"]["never", "gonogosocial"] == "hardly pressed, chance performance"
+    assert quality["flags"]["onekey", "gonogosocial"] == "always pressed, chance performance"
+    assert "one key" in quality["flags"]["onekey", "casino"]
+    assert (
+        quality.timeouts_after_good["onekey", "casino"] + quality.timeouts_after_bad["onekey", "casino"] == 30
+    )
+    assert quality["flags"]["faulty", "mine"].startswith("late frames, lost markers")
+    assert quality["flags"]["empty", "unstarted"] == "unfinished"
+    assert quality.trials["007", "mine"] == 24, "practice is left out"
+    assert "bandit" not in {*results.fits.task} and "third · bandit" in page
+    never = next(
+        row for row in read_tsv(tmp_path / "out/gonogo_measures.tsv") if row["participant"] == "never"
+    )
+    assert (never["ri"], never["ps"], never["ppb"]) == ("n/a", "0.5", "n/a")
+    assert not re.search(r"\b(nan|None)\b", re.sub(r'src="[^"]*"', "", page))
+
+
+@pytest.mark.parametrize("protocol", ["casino", "gonogo-social"])
+@pytest.mark.parametrize("screens", [0, 1, 4, 9])
+def test_one_participant_with_next_to_no_trials_gets_a_report(tmp_path, protocol, screens):
+    journal = play(protocol, "blocks=1" if protocol == "casino" else "trials_per_condition=1")
+    places = [n for n, e in enumerate(journal.events) if e["event"] == "screen" and e["phase"] == "trial"]
+    save(tmp_path, journal, journal.events[: places[screens]])
+    page = analyse(tmp_path).write(tmp_path / "out").read_text(encoding="utf-8")
+    assert "1 run ended early" in page
+
+
+def test_waiting_out_bad_first_pulls_is_flagged(tmp_path):
+    def script(step, part):
+        points = getattr(step.screen, "points", ())
+        return [] if len(points) == 1 and points[0][1] == 0 else None
+
+    save(tmp_path, play("casino", *SHORT_CASINO, script=script))
+    (row,) = analyse(tmp_path).quality.to_dict("records")
+    assert "waits out bad starts" in row["flags"] and row["timeouts_after_good"] == 0
+
+
+def test_the_methods_tell_what_was_really_used_and_each_departure(tmp_path):
+    usual = play("casino-reversed")
+    save(tmp_path, usual)
+    rig = usual.header["rig"] | {"triggers": [{"kind": "serial", "pulse_ms": 4.0}]}
+    rig["display"] = rig["display"] | {"distance_cm": 55.0, "refresh_hz": 144.0}
+    save(
+        tmp_path,
+        play("casino", "blocks=1", "timing.door_delay=[1, 2]", "timing.iti=0.7", who="02"),
+        mode="real",
+        rig=rig,
+    )
+    save(tmp_path, play("gonogo-social", "trials_per_condition=2", "break_every=3", who="03"))
+    apparatus, changed, reversed_, social, analysis = methods(analyse(tmp_path).runs, 0)
+    assert "144 Hz" in apparatus and "4 ms pulses on a serial port" in apparatus
+    assert "0.7 s of fixation" in changed
+    assert changed.endswith(
+        "Departures from the paper: blocks was 1 (paper: 4); timing.door_delay was 1–2 (paper: 1); "
+        "the screen's distance_cm was 55 (paper: 70)."
+    )
+    assert "total of 0 points always won" in reversed_ and "No setting departs" in reversed_
+    for departure in ("was 2 (paper: 45)", "23 s apart", "were drawings", "did only this version"):
+        assert departure in social
+    assert "WAIC" in analysis
+
+
+def test_names_from_a_table_stay_text(tmp_path):
+    table = tmp_path / "table.csv"
+    rows = [f"{who},../$x^$ <i>,go_to_win,1,1" for who in ("=1+1", "<script>", "NA", "007")]
+    table.write_text("\n".join(["participant,task,condition,go,outcome", *rows]))
+    page = analyse(table).write(tmp_path / "out").read_text(encoding="utf-8")
+    assert "<script>" not in page and "^$ <i>" not in page
+    written = pd.read_csv(tmp_path / "out/hbayesdm_task-xi.txt", sep="\t", keep_default_na=False)
+    assert [*written.subjID] == ["'=1+1", "<script>", "NA", "007"]
+
+
+def test_a_folder_that_would_give_a_wrong_result_is_refused(tmp_path):
+    with pytest.raises(BadInput, match="There is no"):
+        analyse(tmp_path / "typo")
+    with pytest.raises(BadInput, match="holds no runs"):
+        analyse(tmp_path)
+    path = save(tmp_path, play("casino", *SHORT_CASINO))
+    with pytest.raises(BadInput, match="cannot be written"):
+        analyse(tmp_path).write(path)
+    copy = shutil.copy(path, path.with_stem(f"{path.stem} - Copy"))
+    with pytest.raises(BadInput, match="renamed or copied"):
+        analyse(tmp_path)
+    copy.unlink()
+    save(tmp_path, play("gonogo-monetary", *SHORT_GONOGO, who="02"), label="casino")
+    with pytest.raises(BadInput, match="different tasks under the one label"):
+        analyse(tmp_path)
