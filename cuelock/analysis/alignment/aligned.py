@@ -65,7 +65,7 @@ def align(log: Log, recording: Recording) -> Aligned:
     pulses_s = log.numbers("onset", np.nan) + log.numbers("marker_delay", 0)
     timed, codes = np.flatnonzero(~np.isnan(pulses_s)), log.codes
     readings = [log.numbers("stretch", 1)[timed].astype(np.int64)]
-    restarts = np.cumsum(np.diff(pulses_s[timed], prepend=-np.inf) < -1)
+    restarts = np.cumsum(np.diff(pulses_s[timed], prepend=-np.inf) < -1).astype(np.int64)
     if "stretch" not in log.columns and 0 < restarts[-1] <= _MOST_RESTARTS:
         readings.append(restarts)
     found = _best(pulses_s[timed], codes[timed], readings, recording)

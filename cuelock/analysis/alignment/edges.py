@@ -25,9 +25,11 @@ def without_doubtful_ends(search: Search, run: Run) -> tuple[Run, set[int]]:
 def _in_step_beyond(search: Search, run: Run, side: int) -> bool:
     """Tell whether the next markers keep the line's time, though they are not its events."""
     first, last = run.markers.min(), run.markers.max()
-    beyond = (search.seen[:first][-6:] if side < 0 else search.seen[last + 1 :][:6]).masked(0)
-    expected = Markers(run.line(search.log, search.seen)(search.log.times), search.log.codes).masked(0)
-    return bool((expected.find(beyond.times, beyond.codes) >= 0).sum() >= max(1, len(beyond) / 2))
+    beyond = search.seen[:first][-8:] if side < 0 else search.seen[last + 1 :][:8]
+    expected = Markers(run.line(search.log, search.seen)(search.log.times), search.log.codes)
+    on_time = (expected.masked(0).find(beyond.times, beyond.codes * 0) >= 0).sum()
+    own = (expected.find(beyond.times, beyond.codes) >= 0).sum()
+    return bool(on_time > len(beyond) / 2 and on_time - own >= len(beyond) / 4)
 
 
 def _periodic_end(pattern: Markers, log: Markers, side: int) -> int:

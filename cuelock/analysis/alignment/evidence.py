@@ -35,12 +35,17 @@ def rival_share(pattern: Markers, bits: Floats, whole: Markers) -> float:
     weights = np.cumsum(bits + 0.05)
     picks = np.searchsorted(weights, (np.arange(_SAMPLE) + 0.5) / _SAMPLE * weights[-1])
     # The two ends are all that tells a complete periodic run from itself one trial later.
-    sample = pattern[np.append(picks, [0, len(pattern) - 1])]
+    picks = np.append(picks, [0, len(pattern) - 1])
+    sample, earlier = pattern[picks], pattern[(picks - 1).clip(0)]
+    timing_only = (pattern.codes == pattern.codes[0]).all()
     best = 0.0
     for anchor in np.unique(np.linspace(0, len(pattern) - 1, _ANCHORS).astype(int)):
         shifts_s = whole.times[whole.codes == pattern.codes[anchor]] - pattern.times[anchor]
         # A doubled marker is no other place.
         shifts_s = shifts_s[np.abs(shifts_s) > 0.05]
         again = whole.find(sample.times + shifts_s[:, None], sample.codes) >= 0
-        best = max(best, again.mean(1).max(initial=0))
+        if timing_only:
+            # Without codes, any marker can stand in for any other, so it is the intervals that must recur.
+            again &= whole.find(earlier.times + shifts_s[:, None], earlier.codes) >= 0
+        best = max(best, again.mean(1).max(initial=0) ** (0.5 if timing_only else 1))
     return best

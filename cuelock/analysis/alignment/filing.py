@@ -7,9 +7,13 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+import mne
 import mne_bids
+import numpy as np
+from mne.io.constants import FIFF
 
 from cuelock.analysis.alignment.aligned import Aligned
+from cuelock.analysis.alignment.markers import Floats, Recording
 from cuelock.data.bids import _json, _replace, describe_events, describe_trials
 from cuelock.data.files import read_text, table_text
 from cuelock.data.journal import Journal
@@ -17,6 +21,7 @@ from cuelock.data.tables import trial_columns, trial_rows
 from tasks.errors import BadInput
 
 _FINGERPRINT = "SourceFingerprint"
+_BIDS_SIGNALS = (".eeg", ".dat", ".edf", ".bdf", ".set", ".fdt")
 _COLUMNS = {
     "sample": {"Description": "The sample nearest to the onset, from 0"},
     "matched": {
@@ -37,16 +42,18 @@ def file_recording(aligned: Aligned, root: Path, photodiode: str | None) -> Path
     folder, fingerprint = root / f"sub-{who}" / "eeg", _fingerprint(raw)
     try:
         for run in itertools.count(1):
-            stem = f"sub-{who}_task-{label}_run-{run}"
+            stem = f"sub-{who}_task-{label}" + f"_run-{run}" * (run > 1)
             sidecar = folder / f"{stem}_eeg.json"
             own = recording.path.resolve().with_suffix(".json") == sidecar.resolve()
             if own or (sidecar.exists() and fingerprint in read_text(sidecar)):
                 break
-            if not any(folder.glob(f"{stem}_*")):
-                _copy(aligned, journal, run, folder, photodiode, fingerprint)
+            if not any(folder.glob(f"{stem}_eeg.*")):
+                entries = _described(raw, recording, journal, photodiode) | {_FINGERPRINT: fingerprint}
+                where = mne_bids.BIDSPath(who, task=label, run=str(run) if run > 1 else None, root=root)
+                _add(recording, raw, where.update(datatype="eeg"), entries)
                 break
         for ending, text in _events(aligned, journal, raw.info["sfreq"]).items():
-            _replace(folder / f"{stem}{ending}", text, journal.path.parent / "replaced" / "eeg")
+            _replace(folder / f"{stem}{ending}", text, journal.path.parent / "replaced-eeg")
     except OSError as error:
         raise BadInput(
             f"The recording cannot be filed in {folder}: {error.strerror or error}. "
@@ -55,62 +62,75 @@ def file_recording(aligned: Aligned, root: Path, photodiode: str | None) -> Path
     return folder / f"{stem}_events.tsv"
 
 
+def _excerpts(raw: Any) -> Floats:
+    """Return the first, middle and last second of the signal."""
+    second = round(raw.info["sfreq"])
+    starts = (0, raw.n_times // 2, max(0, raw.n_times - second))
+    return np.hstack([raw.get_data(start=start, stop=start + second, verbose="error") for start in starts])
+
+
 def _fingerprint(raw: Any) -> str:
-    """Tell recordings apart by their length and three seconds of signal, whatever their names."""
-    digest, second = hashlib.sha256(str(raw.n_times).encode()), round(raw.info["sfreq"])
-    for start in (0, raw.n_times // 2, max(0, raw.n_times - second)):
-        digest.update(raw.get_data(start=start, stop=start + second, verbose="error").tobytes())
-    digest.update(raw.annotations.onset.tobytes())
-    return digest.hexdigest()
+    """Tell recordings apart by what they hold, whatever their names."""
+    parts = (np.int64(raw.n_times), _excerpts(raw), raw.annotations.onset)
+    return hashlib.sha256(b"".join(part.tobytes() for part in parts)).hexdigest()
 
 
-def _copy(
-    aligned: Aligned, journal: Journal, run: int, folder: Path, photodiode: str | None, fingerprint: str
-) -> None:
+def _add(recording: Recording, raw: Any, where: mne_bids.BIDSPath, entries: dict[str, Any]) -> None:
     """mne-bids rewrites a dataset's own files, so it gets an empty dataset, and only eeg/ is taken over."""
-    assert aligned.recording.signal
-    raw, header = aligned.recording.signal(), journal.header
-    eeg = header["rig"].get("eeg") or {}
-    raw.info["line_freq"] = eeg.get("mains_hz") or raw.info["line_freq"]
-    if photodiode:
-        raw.set_channel_types({photodiode: "misc"}, on_unit_change="ignore", verbose="error")
-    options = (
-        {}
-        if _copies_as_it_is(aligned.recording.path, raw)
-        else {"format": "BrainVision", "allow_preload": True}
-    )
-    with tempfile.TemporaryDirectory(prefix=".filing-", dir=folder.parents[1]) as draft:
-        where = mne_bids.BIDSPath(
-            header["participant"], task=header["label"], run=str(run), datatype="eeg", root=draft
-        )
-        try:
-            written = mne_bids.write_raw_bids(raw, where, verbose="error", **options)
-        except (ValueError, RuntimeError) as error:
-            raise BadInput(
-                f"{aligned.recording.path} is aligned, but cannot be filed: {error}\n"
-                "Export it as BrainVision and align that, or write the table alone with --out."
-            ) from None
-        sidecar = written.copy().update(extension=".json").fpath
-        described = json.loads(read_text(sidecar)) | {_FINGERPRINT: fingerprint}
-        described |= {"EEGReference": eeg.get("reference") or "n/a", "EEGGround": eeg.get("ground") or "n/a"}
-        if len(aligned.recording.breaks_s):
-            described["RecordingType"] = "discontinuous"
-        sidecar.write_text(_json(described), encoding="utf-8")
+    folder = where.directory
+    with tempfile.TemporaryDirectory(prefix=".filing-", dir=where.root) as draft:
+        written = _copied(raw, where.copy().update(root=Path(draft, "copy")))
+        written = written or _converted(recording, raw, where.copy().update(root=Path(draft, "converted")))
+        sidecar = written.fpath.with_suffix(".json")
+        sidecar.write_text(_json(json.loads(read_text(sidecar)) | entries), encoding="utf-8")
         folder.mkdir(parents=True, exist_ok=True)
         # The sidecar goes last: it is what says that the recording is filed.
         for path in sorted(written.directory.iterdir(), key=lambda path: path == sidecar):
             if "_events." not in path.name and not (folder / path.name).exists():
-                # A copy keeps its original's permissions, and Windows cannot remove a read-only file.
-                path.chmod(path.stat().st_mode | 0o200)
                 path.replace(folder / path.name)
 
 
-def _copies_as_it_is(path: Path, raw: Any) -> bool:
-    """BIDS takes four formats. mne-bids guesses the header from the signal's path, and can be wrong."""
-    if raw.preload or path.suffix not in (".vhdr", ".edf", ".bdf", ".EDF", ".BDF", ".set"):
-        return False
-    guess = str(raw.filenames[0]).replace(".eeg", ".vhdr").replace(".fdt", ".set").replace(".dat", ".lay")
-    return Path(guess).resolve() == path.resolve()
+def _copied(raw: Any, where: mne_bids.BIDSPath) -> mne_bids.BIDSPath | None:
+    """Copy a format that BIDS takes, and read it back.
+
+    mne-bids renames by replacing text, which spoils a header such as eeg.vhdr, or finds another one.
+    """
+    if raw.preload or raw.filenames[0].suffix.lower() not in _BIDS_SIGNALS:
+        return None
+    try:
+        written = mne_bids.write_raw_bids(raw, where, verbose="error")
+        back = mne.io.read_raw(written.fpath, verbose="error")
+    # Whatever went wrong, the conversion does not depend on it.
+    except Exception:
+        return None
+    return written if back.ch_names == raw.ch_names and _fingerprint(back) == _fingerprint(raw) else None
+
+
+def _converted(recording: Recording, raw: Any, where: mne_bids.BIDSPath) -> mne_bids.BIDSPath:
+    try:
+        return mne_bids.write_raw_bids(raw, where, format="BrainVision", allow_preload=True, verbose="error")
+    except (ValueError, RuntimeError) as error:
+        raise BadInput(
+            f"{recording.path} is aligned, but cannot be filed: {error}\n"
+            "Export it as BrainVision, and align that."
+        ) from None
+
+
+def _described(raw: Any, recording: Recording, journal: Journal, photodiode: str | None) -> dict[str, Any]:
+    """Tell `raw` what the rig file knows, and return what it has no place for."""
+    eeg = journal.header["rig"].get("eeg") or {}
+    raw.info["line_freq"] = eeg.get("mains_hz") or raw.info["line_freq"]
+    # BIDS wants measured positions only. Those in amplifiers' files are templates, or a screen layout.
+    landmarks = sum(point["kind"] == FIFF.FIFFV_POINT_CARDINAL for point in raw.info["dig"] or ())
+    if landmarks < 3 or ".fif" not in recording.path.suffixes:
+        raw.set_montage(None, verbose="error")
+    if photodiode:
+        raw.set_channel_types({photodiode: "misc"}, on_unit_change="ignore", verbose="error")
+    return {
+        "EEGReference": eeg.get("reference") or "n/a",
+        "EEGGround": eeg.get("ground") or "n/a",
+        "RecordingType": "discontinuous" if len(recording.breaks_s) else "continuous",
+    }
 
 
 def _events(aligned: Aligned, journal: Journal, rate_hz: float) -> dict[str, str]:

@@ -136,7 +136,7 @@ def _refusal(log: Markers, recording: Recording, repeats: bool) -> str:
     return (
         f"{recording.path} does not match the log: its {len(seen)} markers ({_listed(seen)}) do not keep "
         f"time with the log's {len(log)} ({_listed(log)}), or too few do to be sure. "
-        "Check that both are of the same participant and task."
+        "Check that both are of the same participant and task, with times in seconds."
     )
 
 

@@ -11,8 +11,9 @@ from cuelock.analysis.alignment.runs import Line, Run, pair
 from cuelock.analysis.alignment.search import Search
 
 _LATEST_S = 0.05
+_NONE: Ints = np.empty(0, np.int64)
 # A doubtful kind of pair is taken only if chance would make one in fewer recordings than this.
-_RISK = 0.002
+_RISK = 0.005
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,16 +66,16 @@ def _beyond(search: Search, runs: list[Run], n: int, line: Line, recording: Reco
         other_s = side * seen.times[other.markers[facing]]
         if stretches[other.events[0]] == stretches[edge] and not (pauses_s <= other_s).any():
             # Time was cut somewhere between the two runs, and nothing says where.
-            return events[:0]
+            return _NONE
         events, limit_s = events[side * (other.events[facing] - events) > 0], min(limit_s, other_s)
     events = events[side * line(log.times[events]) < limit_s]
     if not len(events):
-        return events
+        return _NONE
     expected = Markers(line(log.times[events]), np.zeros_like(events))
     furthest_s = (side * expected.times).max()
     there_s = seen.times[(side * seen.times > side * edge_s) & (side * seen.times < furthest_s)]
     strangers = (expected.find(there_s, np.zeros(len(there_s), np.int64), _LATEST_S) < 0).sum()
-    return events if strangers < 2 else events[:0]
+    return np.asarray(events) if strangers < 2 else _NONE
 
 
 def _pair_all(expected_s: Floats, within_s: Floats, sent: Ints, every: Markers, mask: int) -> Ints:

@@ -1,5 +1,6 @@
 """XDF files: streams with time stamps, which have to be put on the clock of the EEG's samples."""
 
+import logging
 import re
 from functools import cache
 from itertools import combinations
@@ -21,6 +22,8 @@ _VOLTS = {"v": 1.0, "volt": 1.0, "volts": 1.0, "mv": 1e-3, "millivolts": 1e-3}
 
 
 def read_xdf(path: Path) -> Recording:
+    # It warns of every pause, which is dealt with here. Damage is still reported.
+    logging.getLogger("pyxdf").setLevel(logging.ERROR)
     listed = pyxdf.resolve_streams(path)
     signals = [info for info in listed if _is_signal(info)]
     # Smoothing suits a signal, but would move the markers of a stream that claims a regular rate.
