@@ -19,7 +19,7 @@ from cuelock.launcher.child import Child
 from cuelock.launcher.following import Follower, Lookout
 from cuelock.launcher.home import Home
 from cuelock.launcher.monitor import Monitor
-from cuelock.launcher.requests import Request, require_rig
+from cuelock.launcher.requests import CHECK, Request, require_rig
 from cuelock.launcher.sittings import is_running
 from cuelock.launcher.widgets import confirm, dress, say
 from tasks.errors import BadInput
@@ -51,7 +51,7 @@ class Launcher:
         ):
             try:
                 part()
-            except BadInput as error:
+            except (BadInput, OSError) as error:
                 say(self.home.problem, str(error))
         self.home.setVisible(self.monitor.isHidden())
 
@@ -88,7 +88,7 @@ class Launcher:
         require_rig()
         if not (protocol := self.home.form.protocol.currentText()):
             raise BadInput("Choose a protocol first: its keys and codes are the ones to try.")
-        self._begin_check(["check", "--json", *["--pulses"] * pulses, "--", protocol], None)
+        self._begin_check([*CHECK, *["--pulses"] * pulses, "--", protocol], None)
 
     def _begin_check(self, arguments: list[str], request: Request | None) -> None:
         self.check = Child(arguments)

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from pydantic import BaseModel
+from PyQt6.QtCore import QTimer
+from PyQt6.QtGui import QFocusEvent
 from PyQt6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QFormLayout, QLineEdit, QSpinBox, QWidget
 
 from cuelock.config.rig_writer import COMMENTS
@@ -68,12 +70,20 @@ class Fields(QFormLayout):
         return {name: value for name, value in values.items() if value != ""}
 
 
+class Number(QDoubleSpinBox):
+    """What is typed replaces what was there, even if that is a word in place of a number."""
+
+    def focusInEvent(self, event: QFocusEvent | None) -> None:
+        super().focusInEvent(event)
+        QTimer.singleShot(0, self.selectAll)
+
+
 def _widget(model: type[BaseModel], name: str) -> QWidget:
     field = model.model_fields[name]
     if field.annotation is bool:
         return QCheckBox()
     if field.annotation in (int, float):
-        box: Any = QSpinBox() if field.annotation is int else QDoubleSpinBox()
+        box: Any = QSpinBox() if field.annotation is int else Number()
         box.setRange(
             *(getattr(one, end) for end in ("ge", "le") for one in field.metadata if hasattr(one, end))
         )

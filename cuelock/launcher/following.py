@@ -7,7 +7,7 @@ from cuelock.data.journal import EventReader, read_header
 from cuelock.data.notes import Note, Notes
 from cuelock.data.progress import Progress
 from cuelock.launcher.requests import folder_for
-from cuelock.launcher.sittings import Sitting, is_running, sittings
+from cuelock.launcher.sittings import Sitting, has_ended, is_running, sittings
 
 
 class Follower:
@@ -64,6 +64,6 @@ class Lookout:
                 size = path.stat().st_size
                 if self._sizes.get(path) != size:
                     self._sizes[path], self.changed = size, True
-                    if is_running(path):
+                    if not has_ended(path) and is_running(path):
                         return next(sitting for sitting in sittings(folder) if path in sitting.paths)
         return None

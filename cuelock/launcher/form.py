@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
-from PyQt6.QtCore import QEvent, QObject
-from PyQt6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QFormLayout, QLineEdit, QSpinBox, QWidget
+from PyQt6.QtCore import QEvent, QObject, QRegularExpression
+from PyQt6.QtGui import QRegularExpressionValidator
+from PyQt6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QFormLayout, QLineEdit, QWidget
 
 from cuelock.config.protocols import load_programme
 from cuelock.data.participants import HANDS, SEXES
@@ -17,9 +18,9 @@ NOT_GIVEN = "not given"
 class Form(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.participant, self.age, self.protocol = QLineEdit(), QSpinBox(), QComboBox()
-        self.age.setRange(0, 120)
-        self.age.setSpecialValueText(NOT_GIVEN)
+        self.participant, self.age, self.protocol = QLineEdit(), QLineEdit(), QComboBox()
+        self.age.setValidator(QRegularExpressionValidator(QRegularExpression("[1-9][0-9]?|1[01][0-9]")))
+        self.age.setPlaceholderText(NOT_GIVEN)
         self.sex, self.handedness = choice(SEXES, NOT_GIVEN), choice(HANDS, NOT_GIVEN)
         self.dry_run = QCheckBox("Dry run (no triggers, kept apart)")
         self.faces = button("Choose the faces…", self._choose_faces)
@@ -58,7 +59,7 @@ class Form(QWidget):
         self.participant.clear()
         self.participant.setModified(False)
         self.dry_run.setChecked(False)
-        self.age.setValue(0)
+        self.age.clear()
         for box in (self.sex, self.handedness, *self.cells.values()):
             box.setCurrentIndex(0)
         self.offer_id()
@@ -69,7 +70,7 @@ class Form(QWidget):
             self.participant.setText(folder_for(self.dry_run.isChecked()).next_free_id())
 
     def request(self) -> Request:
-        details = {"age": str(self.age.value() or ""), "sex": self.sex.currentData()}
+        details = {"age": self.age.text(), "sex": self.sex.currentData()}
         details["handedness"] = self.handedness.currentData()
         cell = {name: box.currentData() for name, box in self.cells.items() if box.currentData()}
         protocol, typed_id = self.protocol.currentText(), self.participant.text()

@@ -40,6 +40,7 @@ class Monitor(QWidget):
         self.problem, self.notice, self.noted = label("", "problem"), label("", "notice"), label("", "muted")
         self.figures = {name: label("–", "figure", wrap=False) for name in FIGURES}
         self._bar, self.items = QProgressBar(), QTextBrowser()
+        self._checked = card(self.items)
         self._bar.setTextVisible(False)
         self._cancel = button("Cancel", cancel)
         tiles = QGridLayout()
@@ -54,8 +55,8 @@ class Monitor(QWidget):
         self._run.setLayout(inner)
         top = across(self.title, self._cancel)
         top.setStretch(0, 1)
-        layout = down(top, self.doing, self.problem, self._run, card(self.items), self.notice)
-        layout.setStretch(4, 1)
+        layout = down(top, self.doing, self.problem, self._run, self._checked, None, self.notice)
+        layout.setStretch(4, 100)
         layout.setContentsMargins(16, 12, 16, 16)
         self.setLayout(layout)
         for widget in self.findChildren(QWidget):
@@ -82,6 +83,7 @@ class Monitor(QWidget):
     def show_items(self, items: Sequence[Item]) -> None:
         if items != self._shown:
             self._shown = items
+            self._checked.setVisible(bool(items))
             self.items.setHtml(items_html(items) + '<a name="end">&nbsp;</a>')
             self.items.scrollToAnchor("end")
 

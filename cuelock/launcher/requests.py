@@ -16,6 +16,8 @@ from cuelock.launcher.sittings import Sitting, programme_or_none
 from cuelock.running.booking import repeats
 from tasks.errors import BadInput
 
+# The operator may have to walk to the participant's keyboard.
+CHECK = ("check", "--json", "--key-wait=120")
 ONE_PART = {"gonogo": "gonogo-monetary"}
 
 
@@ -32,7 +34,7 @@ class Request:
     question: str = ""
 
     def check_arguments(self) -> list[str]:
-        return ["check", "--json", *(f"--set={change}" for change in self.changes), "--", self.protocol]
+        return [*CHECK, *(f"--set={change}" for change in self.changes), "--", self.protocol]
 
     def run_arguments(self) -> list[str]:
         options = [*self.options, *(f"--set={change}" for change in self.changes)]

@@ -7,7 +7,7 @@ from typing import Any
 
 from PyQt6.QtCore import QTimer
 from PyQt6.QtGui import QGuiApplication
-from PyQt6.QtWidgets import QComboBox, QDialog, QInputDialog, QScrollArea, QSpinBox, QWidget
+from PyQt6.QtWidgets import QComboBox, QDialog, QDoubleSpinBox, QInputDialog, QScrollArea, QSpinBox, QWidget
 
 from cuelock.checking.items import FAILED, ruler_cm
 from cuelock.config.rig_file import DEFAULT_RIG, load_rig
@@ -70,6 +70,7 @@ class RigWindow(QDialog):
         buttons = across(None, button("Cancel", self.reject), button("Save", self._save, "main"))
         self.setLayout(down(label("Set up the rig", "title"), self.problem, across(left, right), buttons))
         self.resize(860, 620)
+        self._measures = [self.findChild(QDoubleSpinBox, name) for name in ("diagonal_inch", "distance_cm")]
         self._fill()
         self._screen.activated.connect(self._take_screen)
 
@@ -79,6 +80,10 @@ class RigWindow(QDialog):
 
     def _fill(self) -> None:
         self._put_display(self._screens[0])
+        # Left blank, since the rig file's defaults would give another lab's screen the wrong sizes.
+        for box in self._measures:
+            box.setSpecialValueText("to be measured")
+            box.setValue(box.minimum())
         if not DEFAULT_RIG.exists():
             return
         try:
@@ -104,6 +109,8 @@ class RigWindow(QDialog):
         self._outputs.insertWidget(self._outputs.count() - 1, OutputForm(values))
 
     def _rig(self, triggers: list[dict[str, Any]]) -> Rig:
+        if any(box.value() == box.minimum() for box in self._measures):
+            raise BadInput("Measure the screen's diagonal and its distance from the eyes, and fill them in.")
         screen = {"screen": self._screen.currentIndex(), "resolution": [box.value() for box in self._pixels]}
         eeg = self._eeg.values() | {"mains_hz": int(self._mains.currentData() or 0) or None}
         values = {"display": self._display.values() | screen, "triggers": triggers, "eeg": eeg}

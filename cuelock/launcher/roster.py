@@ -43,6 +43,7 @@ class Roster(QWidget):
         return self._sittings[self.table.selectedItems()[0].row()]
 
     def show_folder(self, folder: DataFolder) -> None:
+        chosen = self._chosen.paths if self.table.selectedItems() else None
         # Emptied first, so that a folder which cannot be read never shows another's rows.
         self.table.setRowCount(0)
         self._enable()
@@ -53,6 +54,8 @@ class Roster(QWidget):
         for row, cells in enumerate(items):
             for column, cell in enumerate(cells):
                 self.table.setItem(row, column, cell)
+            if self._sittings[row].paths == chosen:
+                self.table.selectRow(row)
         included = [levels_of(kept) for who, kept in folder.kept.items() if who not in excluded]
         filled = Counter(pair for levels in included for pair in levels.items())
         factors: dict[str, list[str]] = {}

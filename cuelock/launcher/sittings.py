@@ -42,7 +42,7 @@ class Sitting:
 
     @property
     def finished(self) -> bool:
-        return all(path.exists() and _has_ended(path) for path in self.paths)
+        return all(path.exists() and has_ended(path) for path in self.paths)
 
     @property
     def last_written(self) -> datetime:
@@ -52,7 +52,7 @@ class Sitting:
         if self.finished:
             return "Finished"
         for path in self.begun:
-            if not _has_ended(path):
+            if not has_ended(path):
                 try:
                     progress = Progress.of(read_journal(path))
                 except BadInput:
@@ -98,7 +98,7 @@ def is_running(path: Path) -> bool:
         return True
 
 
-def _has_ended(path: Path) -> bool:
+def has_ended(path: Path) -> bool:
     """From the journal's end alone, so that a whole study is listed at once."""
     with path.open("rb") as file:
         file.seek(max(0, file.seek(0, os.SEEK_END) - TAIL_BYTES))

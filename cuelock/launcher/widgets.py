@@ -38,6 +38,7 @@ QPushButton:disabled, QPushButton#main:disabled {{ background: #F1F3F5; border-c
     color: #9AA1AB; }}
 QProgressBar {{ background: #DFE3E9; border: none; border-radius: 5px; max-height: 10px; }}
 QProgressBar::chunk {{ background: {BLUE}; border-radius: 5px; }}
+QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
 QTableWidget, QTextBrowser, QScrollArea {{ border: none; }}
 QHeaderView::section {{ background: white; color: {GREY}; border: none; border-bottom: 1px solid #D9DDE3;
     padding: 5px 4px; }}

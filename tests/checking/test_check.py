@@ -1,0 +1,92 @@
+import json
+import os
+import shutil
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from cuelock.checking import desk, outputs, rounds
+from cuelock.config.protocols import load_programme
+from hardware.rig import Display, Lsl, Rig, Serial
+from tasks.markers import marker_table
+from tests import lab
+
+SHORT = ("--set", "blocks=1", "--set", "trials_per_block=2")
+
+
+def items_of(output):
+    return {i["name"]: i for i in (json.loads(line) for line in output.splitlines() if line.startswith("{"))}
+
+
+def test_a_wrong_screen_and_a_dead_key_fail_and_no_pulse_goes_out(tmp_path):
+    display = "[display]\nresolution = [1920, 1080]\nrefresh_hz = 144\n"
+    (tmp_path / "rig.toml").write_text(display + lab.PARALLEL + lab.SERIAL)
+    options = ["--press", "f,j,c", "--press-every", 10, "--hold", 10]
+    summary = lab.bench("check", "--json", "--key-wait", 1, *SHORT, cwd=tmp_path, options=options)
+    items = items_of(summary["output"])
+    failed = {name: item for name, item in items.items() if item["result"] == "failed"}
+    assert summary["exit_status"] == 1 and summary["pulses"] == 0
+    assert failed.keys() == {"Resolution", "Refresh", "Keys"} and all(i["remedy"] for i in failed.values())
+    assert failed["Keys"]["message"] == "No press arrived from M."
+    assert {"Parallel port /dev/parport0", "Serial port /dev/ttyBENCH", "Disk"} <= items.keys()
+
+
+def test_without_a_display_the_rest_is_still_checked(tmp_path):
+    if sys.platform != "linux":
+        pytest.skip("other systems always have a display")
+    (tmp_path / "rig.toml").write_text("triggers = []")
+    done = lab.cuelock("check", "gonogo-social", cwd=tmp_path)
+    assert done.returncode == 1
+    for line in (
+        "FAILED  Files of gonogosocial: A real run",
+        "WARNING Triggers",
+        "FAILED  Screen",
+        "ok      Disk",
+    ):
+        assert line in done.stdout
+    assert [path.name for path in tmp_path.iterdir()] == ["rig.toml"]
+
+
+def test_a_scene_that_does_not_fit_fails_with_a_remedy():
+    programme = load_programme("casino", SHORT[1::2])
+    (item,) = desk.protocols(programme, Rig(display=Display(distance_cm=200), triggers=[]))
+    assert item.result == "failed" and "does not fit" in item.message and "closer" in item.remedy
+
+
+@pytest.mark.parametrize(("free_mb", "result"), [(49, "failed"), (999, "warning"), (1000, "ok")])
+def test_a_full_disk_fails(tmp_path, monkeypatch, free_mb, result):
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=free_mb * 10**6))
+    assert desk.disk(Path(tmp_path, "not", "yet")).result == result
+
+
+def test_a_stream_without_a_recorder_fails():
+    rig = Rig(triggers=[Lsl(kind="lsl", name="cuelock-check-test", wait_s=0)])
+    waiting, stream, _ = rounds.pulses(load_programme("casino"), rig)
+    assert (waiting.result, stream.result) == ("waiting", "failed") and "LabRecorder" in stream.remedy
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+def test_test_pulses_are_each_bit_and_then_each_code_with_zeros_between(monkeypatch):
+    monkeypatch.setattr(outputs, "BETWEEN_PULSES_S", 0)
+    box, port = os.openpty()
+    programme = load_programme("gonogo-monetary")
+    rig = Rig(triggers=[Serial(kind="serial", address=os.ttyname(port), pulse_ms=1, gap_ms=1)])
+    items = list(rounds.pulses(programme, rig))
+    received = os.read(box, 4096)
+    for end in (box, port):
+        os.close(end)
+    codes = [
+        1,
+        2,
+        4,
+        8,
+        16,
+        32,
+        64,
+        128,
+        *(m.code for m in marker_table(*[p.rules() for p in programme.protocols]).values()),
+    ]
+    assert list(received) == [0, *(level for code in codes for level in (code, 0))]
+    assert [item.name for item in items if item.result == "sent"] == [f"Code {code}" for code in codes]

@@ -1,0 +1,219 @@
+"""An assistant who works the real launcher: `python assistant.py SCRIPT [OPTIONS]`.
+
+A script is a generator that yields what it waits for. It runs inside the launcher's event loop.
+With SCREENSHOTS set to a folder, each window is saved there.
+"""
+
+import gc
+import os
+import random
+import subprocess
+import sys
+import time
+import traceback
+from functools import partial
+from pathlib import Path
+
+from PyQt6.QtCore import Qt, QTimer
+from PyQt6.QtTest import QTest
+from PyQt6.QtWidgets import (
+    QApplication,
+    QComboBox,
+    QDialog,
+    QDoubleSpinBox,
+    QLabel,
+    QLineEdit,
+    QPushButton,
+    QTextBrowser,
+)
+
+from cuelock.cli.main import main
+from cuelock.launcher.app import Launcher
+
+PATIENCE_S = 60
+KEYS = iter(partial(random.Random(0).choice, ["f", "j", "c", "m", "space", "space", "Return"]), None)
+
+
+def click(window, text):
+    (found,) = [one for one in window.findChildren(QPushButton) if one.text().replace("&", "") == text]
+    assert found.isEnabled() and found.isVisible(), text
+    # Not from here: a click that opens a dialog returns only when it closes.
+    QTimer.singleShot(0, lambda: QTest.mouseClick(found, Qt.MouseButton.LeftButton))
+
+
+def dialog(title):
+    window = QApplication.activeModalWidget()
+    return window if isinstance(window, QDialog) and title in window.windowTitle() else None
+
+
+def words(window):
+    texts = [one.text() for one in window.findChildren(QLabel) if one.isVisible()]
+    return "\n".join(texts + [one.toPlainText() for one in window.findChildren(QTextBrowser)])
+
+
+def photograph(window, name):
+    if folder := os.environ.get("SCREENSHOTS"):
+        QApplication.processEvents()
+        window.grab().save(f"{folder}/{name}.png")
+
+
+def xdotool(*arguments):
+    return subprocess.run(["xdotool", *map(str, arguments)], capture_output=True, text=True).stdout.strip()
+
+
+def pressing_until(launcher, condition):
+    """Press the participant's and the operator's keys through the X server, but never into the form."""
+    return lambda: condition() or (launcher.home.isHidden() and xdotool("key", next(KEYS)) and False)
+
+
+def start(launcher, text):
+    """Press a button, and see the check through. Like a person, try again if a busy PC upset the refresh."""
+    home, monitor = launcher.home, launcher.monitor
+    for _ in range(5):
+        click(home, text)
+        yield lambda: monitor.isVisible()
+        yield lambda: "Refresh" in words(monitor) or home.isVisible()
+        yield pressing_until(launcher, lambda: launcher.task or home.isVisible())
+        yield lambda: home.isVisible() or monitor.follower.moving
+        if home.isHidden():
+            return
+        assert "unstable" in words(home), words(home)
+        if window := dialog("result"):
+            click(window, "Close")
+            yield lambda: not dialog("")
+        home.roster.table.selectRow(0)
+    raise AssertionError(words(home))
+
+
+def trials_done(launcher):
+    follower = launcher.monitor.follower
+    return follower.parts[follower.current].trials_done if follower and follower.current else 0
+
+
+def set_up_rig(home, port):
+    click(home, "Set up the rig…")
+    window = yield lambda: dialog("set up the rig")
+    click(window, "+ Parallel port")
+    (address,) = yield lambda: window.findChildren(QComboBox, "address")
+    click(window, "Save")
+    yield lambda: "choose or type its port" in words(window)
+    QTest.keyClicks(address, port)
+    click(window, "Save")
+    yield lambda: "Measure the screen" in words(window)
+    for name, value in {"diagonal_inch": 17, "distance_cm": 70}.items():
+        window.findChild(QDoubleSpinBox, name).setValue(value)
+    photograph(window, "rig")
+    click(window, "Save")
+    yield lambda: port in words(home)
+
+
+def testing_day(launcher):
+    home, monitor = launcher.home, launcher.monitor
+    assert (home.form.participant.text(), home.form.protocol.currentText()) == ("01", "short.toml")
+    photograph(home, "empty")
+    click(home, "Start")
+    yield lambda: "no rig yet" in words(home)
+    yield from set_up_rig(home, "/dev/parport0")
+    QTest.keyClicks(home.form.age, "23")
+    home.form.cells["better_casino"].setCurrentText("right")
+    yield from start(launcher, "Start")
+    assert "C, F, J, M arrived" in words(monitor)
+    yield pressing_until(launcher, lambda: trials_done(launcher) >= 1)
+
+    click(monitor, "Movement")
+    yield lambda: "Noted movement" in words(monitor)
+    photograph(monitor, "monitor")
+
+    launcher.task.process.kill()
+    window = yield lambda: dialog("result")
+    assert "01 has not finished" in words(window) and "better casino" not in words(window)
+    photograph(window, "unfinished")
+    click(window, "Notes…")
+    notes = yield lambda: dialog("notes")
+    (line,) = [one for one in notes.findChildren(QLineEdit) if not one.placeholderText()]
+    QTest.keyClicks(line, "scratched her ear")
+    photograph(notes, "notes")
+    click(notes, "Save and close")
+    yield lambda: dialog("result")
+    click(window, "Close")
+    yield lambda: not dialog("")
+    assert (home.form.participant.text(), home.form.age.text()) == ("02", "")
+    assert "Stopped at" in home.roster.table.item(0, 4).text()
+
+    home.roster.table.selectRow(0)
+    yield from start(launcher, "Resume")
+    window = yield pressing_until(launcher, lambda: dialog("result"))
+    photograph(window, "finished")
+    Path("seen.txt").write_text(words(window), encoding="utf-8")
+
+
+def failed_check(launcher):
+    click(launcher.home, "Start")
+    window = yield lambda: dialog("result")
+    photograph(window, "failed")
+    Path("seen.txt").write_text(words(window), encoding="utf-8")
+
+
+def dry_run_then_leave(launcher):
+    launcher.home.form.dry_run.setChecked(True)
+    yield lambda: "dry-run" in words(launcher.home)
+    click(launcher.home, "Start a dry run")
+    yield lambda: launcher.task and launcher.monitor.follower.moving
+    Path("pid.txt").write_text(str(launcher.task.process.pid))
+    launcher.monitor.close()
+
+
+def follow(launcher):
+    yield lambda: launcher.monitor.isVisible()
+    assert launcher.home.isHidden() and launcher.task is None
+    monitor = launcher.monitor
+    # A real click, through the X server: it stamps a note, and leaves the keyboard where it was.
+    focus = xdotool("getwindowfocus", "-f")
+    (note,) = [one for one in monitor.findChildren(QPushButton) if one.text() == "Movement"]
+    monitor.move(1300, 20)
+    yield lambda: "X=1300" in xdotool("getwindowgeometry", "--shell", int(monitor.winId()))
+    middle = note.mapToGlobal(note.rect().center())
+    xdotool("mousemove", middle.x(), middle.y(), "click", 1)
+    yield lambda: "Noted movement" in words(monitor)
+    assert xdotool("getwindowfocus", "-f") == focus != str(int(monitor.winId()))
+    assert QApplication.focusWindow() is None
+    window = yield pressing_until(launcher, lambda: dialog("result"))
+    Path("seen.txt").write_text(words(window), encoding="utf-8")
+
+
+class Assistant:
+    def __init__(self, script):
+        self.script, self.steps, self.launcher = script, None, None
+        self.awaited, self.deadline = lambda: None, time.monotonic() + PATIENCE_S
+
+    def act(self):
+        try:
+            if self.steps is None:
+                (self.launcher,) = [one for one in gc.get_objects() if type(one) is Launcher]
+                self.steps = self.script(self.launcher)
+                self.awaited = next(self.steps)
+            elif value := self.awaited():
+                self.awaited, self.deadline = self.steps.send(value), time.monotonic() + PATIENCE_S
+            elif time.monotonic() > self.deadline:
+                shown = [words(window) for window in QApplication.topLevelWidgets() if window.isVisible()]
+                self.steps.throw(TimeoutError(shown))
+        except StopIteration:
+            if "psychopy" in sys.modules:
+                self.fail("The launcher imported PsychoPy.")
+            QApplication.exit()
+        except Exception:
+            self.fail(traceback.format_exc())
+        else:
+            QTimer.singleShot(40, self.act)
+
+    def fail(self, message):
+        print(message, file=sys.stderr, flush=True)
+        for child in filter(None, (self.launcher.task, self.launcher.check)):
+            child.discard()
+        os._exit(1)
+
+
+if __name__ == "__main__":
+    application, assistant = QApplication([]), Assistant(globals()[sys.argv[1]])
+    QTimer.singleShot(0, assistant.act)
+    main(sys.argv[2:])

@@ -1,0 +1,81 @@
+"""The real launcher, worked by `assistant.py` on a virtual screen."""
+
+import subprocess
+import sys
+
+import psutil
+
+from cuelock.data.journal import read_journal
+from cuelock.data.notes import Notes
+from cuelock.data.progress import Progress
+from tests import lab
+
+ASSISTANT = [sys.executable, "-P", str(lab.ROOT / "tests/launcher/assistant.py")]
+
+
+def write_short_protocol(folder, trials):
+    sets = lab.quick("casino", blocks=1, trials_per_block=trials, practice_trials=0)[1::2]
+    (folder / "short.toml").write_text("\n".join(['extends = "casino"', *sets]))
+
+
+def split_into_two_monitors(env):
+    """On a single one, the task's window keeps the mouse to itself."""
+    for name, left, output in (("task", 0, "screen"), ("operator", 1280, "none")):
+        subprocess.run(
+            ["xrandr", "--setmonitor", name, f"1280/340x1024/270+{left}+0", output], env=env, check=True
+        )
+
+
+def assist(script, folder, env):
+    command = [*ASSISTANT, script, "--protocol", "short.toml"]
+    done = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True, timeout=240)
+    assert done.returncode == 0, done.stderr
+
+
+def test_from_an_empty_folder_a_killed_run_is_resumed_and_paid(tmp_path):
+    lab.need("Xvfb", "gcc", "xdotool")
+    write_short_protocol(tmp_path, trials=6)
+    bench = [sys.executable, lab.ROOT / "benchmarks/labbench.py", "--out", "bench", "--"]
+    with lab.own_home() as env:
+        command = [*bench, *ASSISTANT, "testing_day", "--protocol", "short.toml"]
+        done = subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, text=True)
+    assert "exit_status: 0\n" in done.stderr, done.stderr
+
+    journal = read_journal(tmp_path / "data/sourcedata/sub-01/sub-01_task-casino.jsonl")
+    progress, seen = Progress.of(journal), (tmp_path / "seen.txt").read_text(encoding="utf-8")
+    assert journal.finished and len(list(journal.stretches())) == 2
+    assert f"01 has finished. Payment: ${progress.balance_cents / 100:.2f}" in seen
+    assert "The better casino was on the right." in seen
+    (person,) = lab.read_tsv(tmp_path / "data/participants.tsv")
+    assert (person["age"], person["better_casino"]) == ("23", "right")
+    (note,) = Notes(journal.path).read()
+    assert (note.kind, note.text) == ("movement", "scratched her ear") and 1 <= int(note.trial) <= 6
+
+
+def test_a_failed_check_shows_its_remedy_and_starts_nothing(tmp_path):
+    write_short_protocol(tmp_path, trials=1)
+    (tmp_path / "rig.toml").write_text(
+        "[display]\nscreen = 5\n" + lab.SERIAL.replace("/dev/ttyBENCH", "unplugged")
+    )
+    with lab.virtual_screen() as env:
+        assist("failed_check", tmp_path, env)
+    seen = (tmp_path / "seen.txt").read_text(encoding="utf-8")
+    assert "nothing was started" in seen and "unplugged does not open" in seen and "Plug the box in" in seen
+    assert not (tmp_path / "data").exists()
+
+
+def test_a_task_outlives_its_launcher_and_the_next_follows_it_without_taking_the_keyboard(tmp_path):
+    lab.need("xdotool", "xrandr")
+    write_short_protocol(tmp_path, trials=1)
+    with lab.virtual_screen(2560, 1024) as env:
+        split_into_two_monitors(env)
+        assist("dry_run_then_leave", tmp_path, env)
+        task = psutil.Process(int((tmp_path / "pid.txt").read_text()))
+        try:
+            assist("follow", tmp_path, env)
+        except BaseException:
+            task.kill()
+            raise
+    journal = read_journal(tmp_path / "dry-run/sourcedata/sub-01/sub-01_task-casino.jsonl")
+    assert journal.finished and len(list(journal.stretches())) == 1
+    assert "01 has finished" in (tmp_path / "seen.txt").read_text(encoding="utf-8")

@@ -1,0 +1,165 @@
+"""What the launcher lets through, and what it makes of a data folder."""
+
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+from PIL import Image
+
+from cuelock.config.protocols import load_programme
+from cuelock.config.rig_file import load_rig
+from cuelock.data.folder import REAL, DataFolder
+from cuelock.data.journal_writer import claim, create_journal
+from cuelock.launcher import offers
+from cuelock.launcher.child import Child
+from cuelock.launcher.following import Follower, Lookout
+from cuelock.launcher.requests import new_run, resumed_run
+from cuelock.launcher.sittings import sittings
+from cuelock.running.booking import Booking, book
+from cuelock.running.conductor import Conductor, Manner, MemoryRecorder
+from hardware.virtual import VirtualStation
+from tasks.errors import BadInput
+
+CASINO = ("blocks=1", "trials_per_block=3")
+GONOGO = ("trials_per_condition=1", "faces=drawn", "timing.iti=[0.5, 0.6]", "currency=€")
+DATA = Path("data")
+
+
+@pytest.fixture(autouse=True)
+def lab_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("rig.toml").write_text("triggers = []")
+
+
+def booked(protocol, who, changes, **more):
+    with ExitStack() as claims:
+        return book(
+            Booking(load_programme(protocol, changes), who, load_rig(None), DATA, REAL, **more), claims
+        )
+
+
+def play(protocol, who, changes, *, events=None):
+    """Leave the journal of the protocol's first part, cut after so many events."""
+    run, recorder = booked(protocol, who, changes)[0], MemoryRecorder()
+    Conductor(VirtualStation(60, []), run.scheduler, recorder, Manner(False, mind_silence=False)).run()
+    create_journal(run.path, run.header, recorder[:events], sync=False)
+    return run.path
+
+
+def ask(protocol, who, *, dry_run=False, cell=None):
+    return new_run(protocol, who, dry_run, {}, cell or {})
+
+
+@pytest.mark.parametrize(
+    ("protocol", "who", "cell", "message"),
+    [
+        ("", "08", None, "Choose a protocol"),
+        ("casino", "0 8", None, "letters"),
+        ("gonogo-monetary", "7", None, "too like 007"),
+        ("casino", " sub-007 ", None, "nothing is overwritten"),
+        ("casino-reversed", "007", {"better_casino": "right"}, "keeps it"),
+        ("gonogo", "08", None, "Choose the faces"),
+    ],
+)
+def test_a_slip_is_refused_before_anything_starts(protocol, who, cell, message):
+    play("casino", "007", CASINO)
+    with pytest.raises(BadInput, match=message):
+        ask(protocol, who, cell=cell)
+
+
+def test_only_someone_who_has_been_here_before_needs_a_confirmation():
+    play("casino", "01", CASINO)
+    again, other_task, new = ask("casino-reversed", "01"), ask("gonogo-monetary", "01"), ask("casino", "02")
+    assert "know this task" in again.question and "--repeat" in again.run_arguments()
+    assert "same person" in other_task.question and "--repeat" not in other_task.run_arguments()
+    assert not new.question and "--repeat" not in new.run_arguments()
+    DataFolder(DATA).set_exclusion("01", "fell asleep")
+    assert "fell asleep" in ask("gonogo-monetary", "01").question
+
+
+def test_a_dry_run_needs_no_rig_and_no_faces_and_stays_out_of_the_data():
+    Path("rig.toml").unlink()
+    request = ask("gonogo", "01", dry_run=True)
+    assert "--dry-run" in request.run_arguments() and {p.parts[0] for p in request.paths} == {"dry-run"}
+
+
+def test_the_list_tells_finished_from_stopped():
+    play("casino", "01", CASINO)
+    play("casino", "02", CASINO, events=1)
+    play("gonogo", "03", GONOGO)
+    play("gonogo-monetary", "04", GONOGO)
+    assert {one.participant: one.state() for one in sittings(DataFolder(DATA))} == {
+        "01": "Finished",
+        "02": "Stopped at 0 of 3",
+        "03": "Stopped after part 1 of 2",
+        "04": "Finished",
+    }
+
+
+@pytest.mark.parametrize(
+    ("protocol", "changes", "events", "left"),
+    [
+        ("casino-reversed", CASINO, 9, ["casinoreversed"]),
+        ("gonogo", GONOGO, None, ["gonogosocial"]),
+        ("gonogo", GONOGO, 9, ["gonogomonetary", "gonogosocial"]),
+        ("gone.toml", GONOGO, 9, ["gonogosocial"]),
+    ],
+)
+def test_any_unfinished_run_resumes_with_the_settings_it_began_with(protocol, changes, events, left):
+    Path("gone.toml").write_text('extends = "gonogo-social"')
+    play(protocol, "01", changes, events=events)
+    Path("gone.toml").unlink()
+    request = resumed_run(*sittings(DataFolder(DATA)), dry_run=False)
+    runs = booked(request.protocol, "01", request.changes, resume=True)
+    assert [run.header["label"] for run in runs] == left
+    assert {run.path for run in runs} <= {*request.paths}
+
+
+def test_a_run_is_followed_only_while_a_task_holds_it():
+    path = play("casino", "01", CASINO, events=1)
+    assert Lookout().running() is None
+    with claim(path):
+        assert Lookout().running().paths == (path,)
+
+
+def test_the_follower_moves_on_to_the_second_half():
+    paths = ask("gonogo", "01", dry_run=True).paths
+    paths = [DATA.joinpath(*path.parts[1:]) for path in paths]
+    follower = Follower(paths)
+    assert follower.stamp("movement") is None
+    play("gonogo", "01", GONOGO)
+    assert follower.stamp("movement").trial == "4" and not follower.finished
+    (second,) = booked("gonogo", "01", GONOGO, resume=True)
+    create_journal(second.path, second.header, sync=False)
+    follower.poll()
+    assert follower.current == second.path
+
+
+def test_the_labs_protocols_are_offered_and_its_other_files_are_not():
+    Path("mine.toml").write_bytes(b'\xef\xbb\xbfextends = "casino"\r\n')
+    Path("flanker.py").write_text("experiment = cuelock.Experiment(Rules, Look)")
+    Path("analysis.py").write_text("raise SystemExit")
+    assert offers.offered()[:3] == ["flanker.py", "mine.toml", "casino"]
+
+
+def test_faces_are_chosen_once_for_both_social_protocols():
+    folder = Path("Zoë's faces")
+    folder.mkdir()
+    with pytest.raises(BadInput, match="no pictures"):
+        offers.save_faces("gonogo", folder)
+    assert "gonogo" in offers.offered()
+    for name in (f"{n:02}{'FM'[n % 2]}_{look}_O.BMP" for n in range(36) for look in ("HA", "AN")):
+        Image.new("RGB", (8, 10), "tan").save(folder / name)
+    assert offers.save_faces("gonogo", folder) == "gonogo-with-faces.toml"
+    social = [name for name in offers.offered() if name.startswith("gonogo") and "monetary" not in name]
+    assert social == ["gonogo-social-with-faces.toml", "gonogo-with-faces.toml"]
+    for name in social:
+        assert Path(load_programme(name).protocols[-1].settings.faces) == folder.absolute()
+        assert ask(name, "01").protocol == name
+
+
+def test_a_refusal_to_start_reaches_the_operator():
+    child = Child(["run", "--participant=01", "--", "kasino"])
+    child.process.wait()
+    assert "Did you mean casino?" in child.complaint()
+    child.discard()
