@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, fields, replace
 from datetime import datetime
 from pathlib import Path
 
-from cuelock.data.files import MISSING, read_table, table_text
+from cuelock.data.files import MISSING, read_table, read_text, table_text
 from tasks.errors import BadInput
 
 
@@ -31,13 +31,22 @@ class Notes:
         self.path = journal.with_name(f"{journal.stem}_notes.tsv")
 
     def read(self) -> list[Note]:
-        if not (self.path.exists() and self.path.stat().st_size):
-            return []
-        names, rows = read_table(self.path)
-        if [name.lower() for name in names] != COLUMNS:
-            raise BadInput(f"{self.path} must have the columns {', '.join(COLUMNS)}. Mend its first row.")
-        notes = (Note(*("" if cell == MISSING else cell for cell in cells)) for _, cells in rows)
+        names, rows = self._table()
+        notes = (
+            Note(*("" if (cell := cells[names.index(name)]) == MISSING else cell for name in COLUMNS))
+            for cells in rows
+        )
         return list({note.note: note for note in notes}.values())
+
+    def _table(self) -> tuple[list[str], list[list[str]]]:
+        """A lab may have added or moved columns."""
+        if not (self.path.exists() and self.path.stat().st_size):
+            return COLUMNS, []
+        names, rows = read_table(self.path)
+        names = [name.lower() for name in names]
+        if missing := [name for name in COLUMNS if name not in names]:
+            raise BadInput(f"{self.path} has no column {missing[0]}. Mend its first row.")
+        return names, [cells for _, cells in rows]
 
     def add(self, kind: str, text: str = "", trial: int = 0, phase: str = "") -> Note:
         time = datetime.now().astimezone().isoformat(timespec="milliseconds")
@@ -48,7 +57,11 @@ class Notes:
         # One line without quotes, so that a torn row spoils no other. A spreadsheet would run a formula.
         words = " ".join(text.replace('"', "'").split())
         note = replace(note, text=f"'{words}" if words.startswith(tuple("=+-@")) else words)
-        heading, row = table_text(COLUMNS, [{k: v or None for k, v in asdict(note).items()}]).split("\n", 1)
+        names, rows = self._table()
+        if rows and "\t" not in read_text(self.path):
+            raise BadInput(f"{self.path} has lost its tabs. Save it again as tab-separated text.")
+        cells = {name: value or None for name, value in asdict(note).items()}
+        heading, row = table_text(names, [cells]).split("\n", 1)
         try:
             with self.path.open("a+b") as file:
                 if file.tell():

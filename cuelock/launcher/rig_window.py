@@ -21,6 +21,7 @@ from hardware.rig import Display, Eeg, Rig
 from tasks.errors import BadInput
 
 POLL_MS = 200
+MEASURED = ("diagonal_inch", "distance_cm")
 NO_OUTPUT = "With no trigger output, the EEG gets no markers, and cannot be cut into trials."
 
 
@@ -70,7 +71,7 @@ class RigWindow(QDialog):
         buttons = across(None, button("Cancel", self.reject), button("Save", self._save, "main"))
         self.setLayout(down(label("Set up the rig", "title"), self.problem, across(left, right), buttons))
         self.resize(860, 620)
-        self._measures = [self.findChild(QDoubleSpinBox, name) for name in ("diagonal_inch", "distance_cm")]
+        self._measures = [box for box in self.findChildren(QDoubleSpinBox) if box.objectName() in MEASURED]
         self._fill()
         self._screen.activated.connect(self._take_screen)
 

@@ -12,6 +12,7 @@ from cuelock.config.rig_file import load_rig
 from cuelock.config.rig_writer import write_rig
 from cuelock.data.notes import Notes
 from hardware.rig import Display, Eeg, Lsl, Parallel, Rig, Serial
+from tasks.errors import BadInput
 from tests.lab import ROOT
 
 WORDS = st.text(st.characters(exclude_categories=["Cc", "Cs"]), min_size=1, max_size=12)
@@ -60,3 +61,14 @@ def test_a_note_is_no_formula_and_a_torn_row_spoils_no_other(tmp_path):
     notes.path.write_bytes(notes.path.read_bytes()[:-30])
     notes.add("electrode", "Pz")
     assert [note.text for note in notes.read()] == ["'=1+1 'Cz' came off", "", "Pz"]
+
+
+def test_notes_go_on_in_a_file_whose_columns_a_lab_has_changed(tmp_path):
+    notes = Notes(tmp_path / "sub-01_task-casino.jsonl")
+    saved = "\ufeffKind\tseen\tnote\ttime\ttrial\tphase\ttext\r\ntalking\tyes\t1\t10:00\t\t\tloud\r\n"
+    notes.path.write_bytes(saved.encode())
+    notes.add("movement", trial=3)
+    assert [(n.note, n.kind, n.trial) for n in notes.read()] == [("1", "talking", ""), ("2", "movement", "3")]
+    notes.path.write_bytes(saved.replace("\t", ";").encode())
+    with pytest.raises(BadInput, match="tab-separated"):
+        notes.add("movement")
