@@ -52,7 +52,7 @@ class Markers:
         return Markers(self.times, self.codes & mask)
 
     def find(self, times: Floats, codes: Ints, within_s: float | Floats = SEARCH_S) -> Ints:
-        """Return the index of the nearest marker with each code, or -1 if none is that near."""
+        """Return the index of the nearest marker with each code, or -1 if none is that near (under 2 s)."""
         if not len(self):
             return np.full(times.shape, -1)
         kinds, keys, order = self._index
@@ -66,7 +66,7 @@ class Markers:
     def _key(self, times: Floats, rank: Ints) -> Floats:
         """Lay the codes' time lines end to end, so that one binary search serves them all."""
         span_s = self.times[-1] - self.times[0]
-        return np.asarray(rank * (span_s + 4) + (times - self.times[0]).clip(-1, span_s + 1))
+        return np.asarray(rank * (span_s + 6) + (times - self.times[0]).clip(-2, span_s + 2))
 
     @cached_property
     def _index(self) -> tuple[Ints, Floats, Ints]:

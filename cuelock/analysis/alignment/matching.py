@@ -8,13 +8,11 @@ from cuelock.analysis.alignment import wiring
 from cuelock.analysis.alignment.markers import Flags, Floats, Ints, Markers, Recording, Source
 from cuelock.analysis.alignment.placing import place
 from cuelock.analysis.alignment.runs import Run
-from cuelock.analysis.alignment.search import FEWEST_PAIRS, Search
+from cuelock.analysis.alignment.search import BEYOND_DOUBT, FEWEST_PAIRS, Search
 from tasks.errors import BadInput
 
 MOST_MARKERS = 200_000
 _EVERY_BIT, _NO_BIT = -1, 0
-# Pairs in one run, far beyond what two people share by chance or by having the same seed.
-_BEYOND_DOUBT = 60
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,7 +96,7 @@ def _attempt(search: Search, sent: Ints, source: Source, recording: Recording, m
     if pairs < FEWEST_PAIRS or wiring.erratic(sent[found.matched], found.arrived) > 0.2 * pairs:
         return None
     # In a short run with fixed durations, the codes are all that tells two people apart.
-    if pairs < _BEYOND_DOUBT and np.count_nonzero((sent[found.matched] ^ found.arrived) & mask) > pairs // 10:
+    if pairs < BEYOND_DOUBT and np.count_nonzero((sent[found.matched] ^ found.arrived) & mask) > pairs // 10:
         return None
     return None if _other_responses(found, sent) else found
 
@@ -108,7 +106,7 @@ def _another_person(search: Search, runs: list[Run]) -> bool:
     whole = sum(runs[1:], runs[0])
     markers = np.full(len(search.log), -1)
     markers[whole.events] = whole.markers
-    if max(map(len, runs)) >= _BEYOND_DOUBT:
+    if max(map(len, runs)) >= BEYOND_DOUBT:
         return bool(whole.clashes().sum() > 0.5 * len(whole))
     return _clashes(markers, len(search.seen)) > 0.25 * len(whole)
 

@@ -75,7 +75,8 @@ def _beyond(search: Search, runs: list[Run], n: int, line: Line, recording: Reco
     furthest_s = (side * expected.times).max()
     there_s = seen.times[(side * seen.times > side * edge_s) & (side * seen.times < furthest_s)]
     strangers = (expected.find(there_s, np.zeros(len(there_s), np.int64), _LATEST_S) < 0).sum()
-    return np.asarray(events) if strangers < 2 else _NONE
+    # Markers that the line cannot explain point to a cut. One may be a stray, unless it stands all alone.
+    return np.asarray(events) if strangers < (2 if len(events) < 10 else 1) else _NONE
 
 
 def _pair_all(expected_s: Floats, within_s: Floats, sent: Ints, every: Markers, mask: int) -> Ints:

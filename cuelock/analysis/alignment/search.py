@@ -15,6 +15,8 @@ FEWEST_PAIRS = 3
 # A run must be this much less likely than the best that chance offers among all the places tried.
 MARGIN_BITS = 10.0
 RIVAL_SHARE = 0.6
+# Pairs in one run, far beyond what two people share by chance or by having the same seed.
+BEYOND_DOUBT = 60
 _LOOKUPS, _NEIGHBOURS, _MOST_DRIFT = 3_000_000, 6, 1e-3
 
 
@@ -55,7 +57,11 @@ class Search:
             gap = gaps.pop()
             if min(len(gap.events), len(gap.markers)) < FEWEST_PAIRS:
                 continue
-            if run := self._telling(gap) or (None if telling_only else self._filling(gap)):
+            run = self._telling(gap)
+            if not run and not telling_only:
+                proven = max(map(len, found), default=0) >= BEYOND_DOUBT
+                run = self._filling(gap) or (self._remnant(gap) if proven else None)
+            if run:
                 found.append(run)
                 gaps += gap.around(gap.holds(run))
         found.sort(key=lambda run: float(np.median(run.events)))
@@ -116,6 +122,21 @@ class Search:
                     return run
                 self.repeats = True
         return None
+
+    def _remnant(self, gap: Gap) -> Run | None:
+        """Return the few trials left beyond a cut, in a recording that is known to be the right one.
+
+        They need less evidence, if they account for nearly all that is left on one side.
+        """
+        fewer, more = sorted((len(gap.events), len(gap.markers)))
+        if fewer > 30:
+            return None
+        runs = self._seeded(np.array(gap.events), gap, 1)
+        best = max(runs, key=lambda run: len(gap.holds(run)), default=None)
+        if best is None or len(new := gap.holds(best)) < max(6, 0.7 * fewer):
+            return None
+        bits, total = self._bits(new)
+        return best if total >= log2(more) + 7 and self._rival(new, bits, gap) <= 0.75 else None
 
     def _filling(self, gap: Gap) -> Run | None:
         """Return a run too short or too regular to be telling, if it accounts for a whole stretch."""

@@ -61,6 +61,27 @@ def test_several_cuts_at_250_hz_pair_nothing_wrongly(seed, task, count, marked):
     assert share >= 0.99
 
 
+@pytest.mark.parametrize("left", [12, 16, 30])
+def test_a_few_trials_beyond_a_cut_are_still_matched(left):
+    truth = gonogo(7)
+    cut = (truth.times[-left] - 300.1, truth.times[-left] - 0.1)
+    assert pairing(truth, copy(truth, cuts=[cut], rate_hz=250)) == (0, 1)
+
+
+def test_a_lone_marker_before_a_cut_leaves_the_cut_events_without_a_time():
+    truth = later(gonogo(7), 400)
+    found = matched(truth, copy(truth, cuts=[(401, truth.times[150] - 0.1)]).markers)
+    assert np.flatnonzero(np.isnan(found.times_s)).tolist() == list(range(150))
+
+
+@given(st.lists(st.tuples(st.integers(0, 200), st.integers(1, 3)), max_size=6), st.integers(-90, 290))
+def test_a_marker_is_found_only_if_it_has_the_code_and_is_near(entries, tenth):
+    seen = Markers.of([tenths / 10 for tenths, _ in entries], [code for _, code in entries])
+    for code in range(5):
+        near = any(abs(tenths - tenth) <= 10 and own == code for tenths, own in entries)
+        assert (seen.find(np.array([tenth / 10]), np.array([code]), 1.01)[0] >= 0) == near
+
+
 @given(seeds, st.sampled_from([casino, gonogo]))
 def test_a_dozen_markers_are_enough(seed, task):
     truth = task(seed, 1 if task is casino else 3)

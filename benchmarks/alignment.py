@@ -1,0 +1,81 @@
+"""How fast and how surely logs align, beside matching the codes in order with difflib.
+
+From the repository's root: python -m benchmarks.alignment [TABLE_OF_REAL_MARKERS ...]
+"""
+
+import sys
+import tempfile
+import time
+from difflib import SequenceMatcher
+from pathlib import Path
+
+import numpy as np
+
+from cuelock.analysis.alignment.job import align_files
+from cuelock.analysis.alignment.recordings import read_recording
+from tasks.errors import BadInput
+from tests.analysis.alignment.damage import casino, copy, gonogo, matched, score
+from tests.analysis.alignment.formats import table
+
+TRIES = 100
+
+
+def damaged(truth, seed):
+    """A log with drift and jitter, and a recording with 10% lost, 5% added and five minutes cut out."""
+    chance = np.random.default_rng(seed)
+    start_s = chance.uniform(truth.times[0], truth.times[-1] - 300)
+    log = copy(truth, seed + TRIES, jitter_s=0.002, ppm=chance.uniform(-200, 200))
+    return log, copy(truth, seed, lost=0.1, strays=0.05, cuts=[(start_s, start_s + 300)], ppm=0)
+
+
+def by_order(log, seen):
+    """Return how many events difflib pairs with another event's marker."""
+    codes = log.markers.codes.tolist(), seen.markers.codes.tolist()
+    blocks = SequenceMatcher(None, *codes, autojunk=False).get_matching_blocks()
+    return sum(int((log.origin[a : a + n] != seen.origin[b : b + n]).sum()) for a, b, n in blocks)
+
+
+def seconds(job, *arguments):
+    start = time.perf_counter()
+    job(*arguments)
+    return time.perf_counter() - start
+
+
+def whole_job(folder):
+    list(align_files(folder / "log.tsv", folder / "eeg.tsv", folder / "out.tsv", None, at_light=False))
+
+
+def speed():
+    print("markers\tcuelock_s\tdifflib_s\tratio\tdifflib_wrong")
+    for count in (2_000, 20_000):
+        log, seen = damaged(casino(0, count // 9 + 1)[:count], 0)
+        with tempfile.TemporaryDirectory() as name:
+            table(Path(name, "log.tsv"), log.markers)
+            table(Path(name, "eeg.tsv"), seen.markers)
+            ours = float(np.median([seconds(whole_job, Path(name)) for _ in range(5)]))
+        start = time.perf_counter()
+        wrong = by_order(log, seen)
+        theirs = time.perf_counter() - start
+        print(f"{count}\t{ours:.3f}\t{theirs:.2f}\t{theirs / ours:.0f}\t{wrong}")
+
+
+def sureness(name, make):
+    results = []
+    for seed in range(TRIES):
+        log, seen = damaged(make(seed), seed)
+        try:
+            results.append(score(matched(log.markers, seen.markers), log.origin, seen.origin))
+        except BadInput:
+            results.append((0, 0.0))
+    wrong, shares = zip(*results, strict=True)
+    print(f"{name}\t{sum(wrong)}\t{min(shares):.2%}\t{np.mean(shares):.2%}")
+
+
+if __name__ == "__main__":
+    speed()
+    print(f"\n{TRIES} tries each\twrong_pairs\tleast_matched\tmean_matched")
+    sureness("casino", casino)
+    sureness("gonogo", gonogo)
+    for path in map(Path, sys.argv[1:]):
+        real = read_recording(path).sources[0].markers
+        sureness(path.name, lambda _, real=real: real)
