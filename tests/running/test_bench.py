@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 import uuid
+from itertools import pairwise
 from statistics import median
 
 import pytest
@@ -82,9 +83,7 @@ def test_the_photodiode_patch_flashes_with_each_marked_screen(make_lab):
     lab = make_lab("casino", "[display]\nphotodiode = true\n" + PARALLEL, blocks=1, trials_per_block=3)
     lab.run("--unattended", options=["--press", "f,j,c,m", "--press-every", 40, "--hold", 10])
     frames = labbench.read_log(lab.folder / "bench/log.tsv")[0]
-    flashes = [
-        now.time for before, now in zip(frames, frames[1:], strict=False) if now.light - before.light > 150
-    ]
+    flashes = [now.time for before, now in pairwise(frames) if now.light - before.light > 150]
     assert flashes == pytest.approx([s["t"] for s in lab.events("screen") if "code" in s], abs=0.012)
 
 

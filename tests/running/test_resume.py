@@ -141,7 +141,7 @@ def test_a_slip_in_the_id_resumes_nothing(begun):
 def test_a_changed_protocol_is_refused_by_its_settings(begun):
     changed = short("casino", begun[0].root, "timing.iti=2", "blocks=3", resume=True)
     with (
-        pytest.raises(BadInput, match="timing.iti was 1.0, not 2.0; blocks was 2, not 3"),
+        pytest.raises(BadInput, match=r"timing.iti was 1.0, not 2.0; blocks was 2, not 3"),
         ExitStack() as claims,
     ):
         book(changed, claims)
