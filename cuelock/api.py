@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from cuelock.cli.main import launch
 from cuelock.experiment import Experiment
-from stimuli.drawing import Box, Disc, Door, Picture, Polygon, Text
+from stimuli.drawing import Box, Cross, Disc, Door, Picture, Polygon, Text
 from stimuli.look import Look
 from tasks.errors import BadInput
 from tasks.players import Player
@@ -18,9 +18,9 @@ if TYPE_CHECKING:
     from cuelock.analysis.behaviour import Results
 
 __all__ = [
-    "Ask", "BadInput", "Blank", "Box", "Cents", "Column", "Count", "Disc", "Door", "Duration", "Experiment",
-    "Fixation", "Gap", "Key", "Keys", "Look", "Marker", "Miss", "Picture", "Plan", "Player", "Polygon",
-    "Probability", "Screen", "Settings", "Show", "Task", "Text", "Timing", "analyse", "launch",
+    "Ask", "BadInput", "Blank", "Box", "Cents", "Column", "Count", "Cross", "Disc", "Door", "Duration",
+    "Experiment", "Fixation", "Gap", "Key", "Keys", "Look", "Marker", "Miss", "Picture", "Plan", "Player",
+    "Polygon", "Probability", "Screen", "Settings", "Show", "Task", "Text", "Timing", "analyse", "launch",
 ]  # fmt: skip
 
 

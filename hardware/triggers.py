@@ -50,16 +50,16 @@ class Triggers:
         if not 1 <= code <= HIGHEST_CODE:
             raise ValueError(f"marker code {code} is not within 1 to {HIGHEST_CODE}")
         receipt = Receipt(code, event_time)
+        if screen:
+            self._reserved_at = math.inf
         if not self._ports:
             self.reports.append(receipt)
+        elif self._free(event_time if screen else self._now()) and (screen or not self._waiting):
+            self._raise(receipt)
         else:
-            if screen:
-                self._reserved_at = math.inf
-                self._waiting.appendleft(receipt)
-            else:
-                self._waiting.append(receipt)
+            receipt.held = True
+            self._waiting.insert(0 if screen else len(self._waiting), receipt)
             self.tick()
-            receipt.held = receipt is not self._on_lines
         for stream in self._streams:
             if not self._try(stream, stream.push, code, self._now() - event_time):
                 receipt.lost.append(stream.name)
@@ -69,23 +69,28 @@ class Triggers:
         now = self._now()
         if self._on_lines:
             self._lower(self._on_lines, now)
-        room = self._waiting and not self._on_lines and now + self._slot_s <= self._reserved_at
-        if room and now >= self._free_at:
+        if self._waiting and self._free(now):
             self._raise(self._waiting.popleft())
-        if self._on_lines:
-            self.next_tick = min((at + port.pulse_s for port, at in self._raised), default=now)
-        else:
-            self.next_tick = self._free_at if room else math.inf
+        elif not self._on_lines:
+            after_the_gap = self._waiting and now < self._free_at
+            self.next_tick = self._free_at if after_the_gap else math.inf
+
+    def _free(self, now: float) -> bool:
+        return not self._on_lines and self._free_at <= now <= self._reserved_at - self._slot_s
 
     def _raise(self, receipt: Receipt) -> None:
-        receipt.delay_s = self._now() - receipt.time
         for port in self._ports:
             if self._try(port, port.write, receipt.code):
                 # Counted from after the write, so that no pulse is shorter than set.
                 self._raised.append((port, self._now()))
             else:
                 receipt.lost.append(port.name)
+        receipt.delay_s = self._now() - receipt.time
         self._on_lines = receipt
+        self._plan_lowering()
+
+    def _plan_lowering(self) -> None:
+        self.next_tick = min((at + port.pulse_s for port, at in self._raised), default=-math.inf)
 
     def _lower(self, receipt: Receipt, now: float) -> None:
         for port, raised_at in self._raised.copy():
@@ -95,6 +100,7 @@ class Triggers:
                 self._raised.remove((port, raised_at))
                 self._free_at = max(self._free_at, lowered_at + port.gap_s)
                 receipt.width_s = lowered_at - raised_at
+        self._plan_lowering()
         if not self._raised:
             self._on_lines = None
             self.reports.append(receipt)

@@ -84,8 +84,6 @@ class Task(ABC, Generic[S]):
     """The rules of one task. It holds no state: the scheduler has the piles and the bank."""
 
     settings_type: ClassVar[type[Settings]] = Settings
-    defaults: Mapping[str, Any] = {}
-    """Values for the settings, for a task that has no protocol file."""
     markers: Mapping[str, Marker]
     columns: Mapping[str, Column]
     statuses: Mapping[str, str] = {}

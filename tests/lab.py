@@ -32,9 +32,9 @@ def quick(protocol, **settings):
 
 
 def need(*programs):
-    """Skip where a program is missing, but never in CI."""
+    """Skip where a program is missing, but never in CI on Linux."""
     missing = [name for name in programs if not shutil.which(name)]
-    if missing and not os.environ.get("CI"):
+    if missing and not (os.environ.get("CI") and sys.platform == "linux"):
         pytest.skip(f"needs {', '.join(missing)}")
 
 

@@ -1,6 +1,7 @@
 """Runs on the virtual station, with a scripted participant."""
 
 from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
 
 from cuelock.config.protocols import load_programme
@@ -49,6 +50,6 @@ def timeline(journal, trial=1):
     screens = of_kind(journal, "screen")
     return [
         screen | {"lasted": following["t"] - screen["t"]}
-        for screen, following in zip(screens, screens[1:], strict=False)
+        for screen, following in pairwise(screens)
         if screen["phase"] == "trial" and screen["trial"] == trial
     ]

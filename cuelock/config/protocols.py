@@ -143,7 +143,7 @@ def _protocol(layers: list[_Layer]) -> Protocol:
     task = str(holder.values["task"])
     task = task if task in BUILT_IN_TASKS else str((holder.folder / task).resolve())
     rules = load_experiment(task).rules
-    own = {"label": re.sub("[^A-Za-z0-9]", "", Path(task).stem), **rules.defaults}
+    own = {"label": re.sub("[^A-Za-z0-9]", "", Path(task).stem)}
     shared = _Layer("shared.toml", FOLDER, read_toml(FOLDER / "shared.toml"))
     layers = [shared, _Layer(task, Path(task).parent, own), *layers]
 

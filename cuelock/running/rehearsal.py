@@ -76,5 +76,5 @@ def _require_room(events: MemoryRecorder, slot_ms: float) -> None:
         if "code" in event and (event.get("late_frames") or event.get("delay", 0) > 3.5 * slot_ms / 1e3):
             raise BadInput(
                 f"A pulse and its gap take {slot_ms:g} ms, and the markers around {names[event['code']]} "
-                "come too close for that. Shorten pulse_ms and gap_ms in the rig file, or lengthen the timing."
+                "come too close for that. Shorten the rig's pulse_ms and gap_ms, or lengthen the timing."
             )

@@ -32,7 +32,7 @@ class PpdevPort(Port):
 
     def write(self, code: int) -> None:
         try:
-            self._device.setData(code)
+            self._device.PPWDATA(code)
         except OSError as error:
             raise DeviceError(f"The {self.name} failed: {error.strerror}.", "Check its card.") from None
 
