@@ -85,6 +85,9 @@ def _attempt(search: Search, sent: Ints, source: Source, recording: Recording, m
     runs = search.runs(telling_only=mask == _NO_BIT)
     if not runs or _another_person(search, runs):
         return None
+    # Two people can keep the same time for a trial or two, so timing alone has to hold for longer.
+    if mask == _NO_BIT and max(map(len, runs)) < BEYOND_DOUBT:
+        return None
     placing = place(search, runs, recording, sent, source.markers, mask)
     if placing is None:
         return None

@@ -128,8 +128,18 @@ def test_a_run_that_is_in_the_recording_twice_is_refused():
         (casino(1, 60, asleep=range(20, 50)), casino(2, 60, asleep=range(10, 55))),
         (casino(1, 2)[:-1], casino(2)),
         (casino(1), casino(2, 2)[:-1]),
+        (casino(4, 1), casino(504, 1)),
     ],
-    ids=["casino", "gonogo", "same seed", "fixed durations", "both asleep", "short log", "short recording"],
+    ids=[
+        "casino",
+        "gonogo",
+        "same seed",
+        "fixed durations",
+        "both asleep",
+        "short log",
+        "short recording",
+        "same pace",
+    ],
 )
 def test_another_participant_is_refused(mine, theirs):
     with pytest.raises(BadInput):
