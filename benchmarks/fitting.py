@@ -93,7 +93,7 @@ def recovery(scratch):
             .apply(lambda row: " < ".join(row.sort_values().index), axis=1)
         )
         print(f"Order of summed AIC in {STUDIES} studies of {STUDY}:", orders.value_counts().to_dict())
-        print("Flags:", results.quality["flags"].value_counts().to_dict())
+        print("Flags:", results.quality.problems.value_counts().to_dict())
         if protocol == "casino":
             print(f"Studies with the double dissociation: {dissociations(results, aic.index)} of {STUDIES}")
             print(results.stay_anova.round(3).to_string(index=False))

@@ -13,6 +13,7 @@ from cuelock.analysis.measures.models import model_comparison, recovery_summary
 from cuelock.analysis.results import TABLES, Results
 from cuelock.analysis.run_tables import run_tables
 from cuelock.analysis.runs import Row, Run
+from cuelock.config.toml_files import leaves
 from tasks.errors import BadInput
 
 # What a table has even when it is empty. Other columns follow as they come.
@@ -45,7 +46,7 @@ def analyse(data: Path | str, *, progress: Callable[[int, int], object] | None =
             rows[name] += own
         if progress:
             progress(len(runs), count)
-    _require_one_task_per_label(source, runs)
+    notes += _pooling_notes(source, runs)
 
     tables = {name: _frame(name, rows.pop(name, [])) for name in TABLES}
     effects = group_effects(tables, runs)
@@ -67,8 +68,10 @@ def _frame(name: str, rows: list[Row]) -> pd.DataFrame:
     return frame.reindex(columns=[*first, *(column for column in frame if column not in first)])
 
 
-def _require_one_task_per_label(source: Path, runs: Sequence[Run]) -> None:
+def _pooling_notes(source: Path, runs: Sequence[Run]) -> list[str]:
+    """Runs are pooled by their label. Say where their settings differ, and refuse different tasks."""
     first: dict[str, Run] = {}
+    differing: dict[str, set[str]] = defaultdict(set)
     for run in runs:
         other = first.setdefault(run.task, run)
         if (other.kind, other.version) != (run.kind, run.version):
@@ -76,3 +79,10 @@ def _require_one_task_per_label(source: Path, runs: Sequence[Run]) -> None:
                 f"{source}: {other.participant} and {run.participant} did different tasks under the one "
                 f"label {run.task}, which cannot be pooled. Exclude one, or keep them in separate folders."
             )
+        own, usual = (dict(leaves(each.header.get("settings", {}))) for each in (run, other))
+        differing[run.task] |= {name for name in own if own[name] != usual.get(name)}
+    return [
+        f"The runs of {task} differ in {', '.join(sorted(names))}, and are pooled all the same."
+        for task, names in differing.items()
+        if names
+    ]

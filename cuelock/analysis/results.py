@@ -19,7 +19,7 @@ REPORT = "report.html"
 class Results:
     """Each frame is described in docs/analysis.md. One that does not apply to the data is empty.
 
-    `notes` say how a table from elsewhere was interpreted; `excluded` has the reason for each exclusion.
+    `notes` say how the data were interpreted; `excluded` has the reason for each exclusion.
     """
 
     source: Path

@@ -32,5 +32,7 @@ class Run:
         """Whether a Go/No-Go run is the social or the monetary one."""
         if self.kind != "gonogo":
             return None
-        named = self.header["settings"]["version"] if self.header else self.task.lower()
-        return next((version for version in ("social", "monetary") if version in named), None)
+        named = (
+            self.header["settings"]["version"] if self.header else self.task.lower().removeprefix("gonogo")
+        )
+        return named if named in ("social", "monetary") else None

@@ -30,6 +30,6 @@ def analyse(
         print(note)
     print(
         f"Participants: {quality.participant.nunique()} ({len(results.excluded)} more excluded). "
-        f"Runs: {len(quality)} ({quality['flags'].count()} flagged in the report)."
+        f"Runs: {len(quality)} ({quality.problems.count()} flagged in the report)."
     )
     print(f"Report: {report}")

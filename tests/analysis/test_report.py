@@ -81,15 +81,15 @@ def test_odd_runs_are_flagged_and_stop_nothing(tmp_path):
     results = analyse(data)
     page = html.unescape(results.write(tmp_path / "out").read_text(encoding="utf-8"))
     quality = results.quality.set_index(["participant", "task"])
-    assert quality["flags"]["never", "casino"] == "unfinished, many misses"
-    assert quality["flags"]["never", "gonogosocial"] == "hardly pressed, chance performance"
-    assert quality["flags"]["onekey", "gonogosocial"] == "always pressed, chance performance"
-    assert "one key" in quality["flags"]["onekey", "casino"]
+    assert quality.problems["never", "casino"] == "unfinished, many misses"
+    assert quality.problems["never", "gonogosocial"] == "hardly pressed, chance performance"
+    assert quality.problems["onekey", "gonogosocial"] == "always pressed, chance performance"
+    assert "one key" in quality.problems["onekey", "casino"]
     assert (
         quality.timeouts_after_good["onekey", "casino"] + quality.timeouts_after_bad["onekey", "casino"] == 30
     )
-    assert quality["flags"]["faulty", "mine"].startswith("late frames, lost markers")
-    assert quality["flags"]["empty", "unstarted"] == "unfinished"
+    assert quality.problems["faulty", "mine"].startswith("late frames, lost markers")
+    assert quality.problems["empty", "unstarted"] == "unfinished"
     assert quality.trials["007", "mine"] == 24, "practice is left out"
     assert "bandit" not in {*results.fits.task} and "third · bandit" in page
     never = next(
@@ -116,7 +116,7 @@ def test_waiting_out_bad_first_pulls_is_flagged(tmp_path):
 
     save(tmp_path, play("casino", *SHORT_CASINO, script=script))
     (row,) = analyse(tmp_path).quality.to_dict("records")
-    assert "waits out bad starts" in row["flags"] and row["timeouts_after_good"] == 0
+    assert "waits out bad starts" in row["problems"] and row["timeouts_after_good"] == 0
 
 
 def test_the_methods_tell_what_was_really_used_and_each_departure(tmp_path):
@@ -141,7 +141,14 @@ def test_the_methods_tell_what_was_really_used_and_each_departure(tmp_path):
     assert "total of 0 points always won" in reversed_ and "No setting departs" in reversed_
     for departure in ("was 2 (paper: 45)", "23 s apart", "were drawings", "did only this version"):
         assert departure in social
-    assert "WAIC" in analysis
+    assert "WAIC" in analysis and "came first" not in social
+
+
+def test_pooling_runs_with_different_settings_is_noted(tmp_path):
+    simulate(tmp_path, "casino", 2, "blocks=1")
+    assert not analyse(tmp_path).notes
+    simulate(tmp_path, "casino", 1, "blocks=1", "win_cents=50")
+    assert "casino differ in win_cents" in analyse(tmp_path).notes[0]
 
 
 def test_names_from_a_table_stay_text(tmp_path):

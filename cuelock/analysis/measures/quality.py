@@ -36,7 +36,7 @@ def quality(run: Run) -> Row:
         own, flags = judge(run)
         row |= own
         raised |= flags | {"chance performance": row["chance_p"] >= LEVEL}
-    return row | {"flags": ", ".join(name for name in raised if raised[name]) or None}
+    return {"problems": ", ".join(name for name in raised if raised[name]) or None} | row
 
 
 def _above_chance(hits: list[bool], chance: float) -> float:

@@ -32,11 +32,20 @@ def paper_values(protocols: Sequence[str]) -> dict[str, Any]:
     return {name: value for name, value in values.items() if value != {}}
 
 
+def has_breaks(settings: Mapping[str, Any]) -> bool:
+    return bool(settings["break_every"] < 4 * settings["trials_per_condition"])
+
+
 def mean_block_s(settings: Mapping[str, Any]) -> float:
     """Return the time between Go/No-Go breaks, counting the circle's whole window."""
     steps = ("cue", "wait", "target", "delay", "outcome", "iti")
     trials: int = min(settings["break_every"], 4 * settings["trials_per_condition"])
     return trials * sum(sum(ends(settings["timing"][step])) / 2 for step in steps)
+
+
+def with_both_versions(runs: Sequence[Run], everyone: Sequence[Run]) -> list[Run]:
+    did_other = {other.participant for other in everyone if other.version not in (None, runs[0].version)}
+    return [run for run in runs if run.participant in did_other]
 
 
 def departures(runs: Sequence[Run], everyone: Sequence[Run]) -> Iterator[str]:
@@ -58,10 +67,9 @@ def departures(runs: Sequence[Run], everyone: Sequence[Run]) -> Iterator[str]:
             if others := sorted({display[name] for display in displays} - {stated}):
                 yield f"the screen's {name} was {spell(others, ' or ')} (paper: {stated})"
         return
-    if not BREAK_S[0] <= mean_block_s(settings) <= BREAK_S[1]:
+    if mean_block_s(settings) > BREAK_S[1] or (has_breaks(settings) and mean_block_s(settings) < BREAK_S[0]):
         yield f"breaks were about {mean_block_s(settings):.0f} s apart (paper: {spell([*BREAK_S], '–')} s)"
     if run.version == "social" and settings["faces"] in ("", "drawn"):
         yield "the faces were drawings (paper: NimStim photographs)"
-    did_other = {other.participant for other in everyone if other.version not in (None, run.version)}
-    if alone := sum(each.participant not in did_other for each in runs):
+    if alone := len(runs) - len(with_both_versions(runs, everyone)):
         yield f"{alone} of {len(runs)} did only this version (paper: both)"

@@ -143,4 +143,4 @@ def _recovery_panel(axes: Axes, parameter: str, own: pd.DataFrame) -> None:
             axes.plot(own.true[chosen], shown[chosen], marker, color=colour, ms=4, alpha=0.7, label=label)
     axes.axline((own.true.median(),) * 2, slope=1, color=charts.GREY, linewidth=0.8)
     axes.set(title=parameter, xlabel="True")
-    axes.locator_params(nbins=5)
+    axes.locator_params("x", nbins=3)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from cuelock import __version__
-from cuelock.analysis.report.departures import departures, mean_block_s, spell
+from cuelock.analysis.report.departures import departures, has_breaks, mean_block_s, spell, with_both_versions
 from cuelock.analysis.runs import Run
 from tasks.traits import BIAS, GAIN, RATE
 
@@ -45,7 +45,7 @@ def _apparatus(runs: Sequence[Run], several: bool) -> str:
     which = f"For {count(len(runs), 'run')}, the" if several else "The"
     if header["mode"] == "simulated":
         players = Counter(run.header["player"]["name"] for run in runs)
-        cast = ", ".join(f"{name}, {count(number, 'run')}" for name, number in players.items())
+        cast = ", ".join(f"{name} in {count(number, 'run')}" for name, number in players.items())
         return f"{which} data were simulated with cuelock {software['cuelock']} (players: {cast})."
     text = which + " tasks ran in cuelock {cuelock} on PsychoPy {psychopy} ({system})".format_map(software)
     if header["mode"] != "real":
@@ -82,10 +82,13 @@ def _protocol(runs: Sequence[Run], everyone: Sequence[Run]) -> str:
     )
     parts = [f"{name}; label {run.task}) was done by {people}."]
     parts += (_casino if run.kind == "casino" else _gonogo)(run.header["settings"], runs)
+    if run.version and (both := with_both_versions(runs, everyone)):
+        first = sum(each.header["kept"].get("gonogo_order") == f"{run.version}_first" for each in both)
+        parts.append(f"This version came first for {first} of the {len(both)} who did both.")
     if attended := sum(each.counts["attended"] for each in runs):
         practice = count(run.header["settings"]["practice_trials"], "practice trial")
         whom = "" if attended == len(runs) else f" for {attended} of them"
-        parts.append(f"Instructions, {practice} and questions on the instructions came first{whom}.")
+        parts.append(f"Instructions, {practice} and questions on the instructions preceded the task{whom}.")
     if unfinished := sum(not each.counts["finished"] for each in runs):
         parts.append(f"{count(unfinished, 'run')} ended early; the trials played were kept.")
     if found := list(departures(runs, everyone)):
@@ -139,22 +142,21 @@ def _gonogo(own: Settings, runs: Sequence[Run]) -> Iterator[str]:
         f"({time['target']}; it {ending}), a blank ({time['delay']}), the outcome ({time['outcome']}) and "
         f"fixation ({time['iti']}). The correct action brought the better outcome with probability "
         f"{1 - own['misleading_probability']:g}, and the wrong one with {own['misleading_probability']:g}, "
-        f"by {_draws(own)}. A break came after every {count(own['break_every'], 'trial')} (about "
-        f"{mean_block_s(own):.0f} s)."
+        f"by {_draws(own)}."
     )
+    if has_breaks(own):
+        yield f"Breaks came every {count(own['break_every'], 'trial')} (about {mean_block_s(own):.0f} s)."
     if own["version"] == "monetary":
         yield f"A reward was {_money(own, 'reward')} and a punishment a loss of {_money(own, 'punishment')}."
     else:
         kind = "drawn faces" if own["faces"] in ("", "drawn") else "photographs supplied by the lab"
         people = len(runs[0].header["materials"]["faces"])
         yield f"A reward was a happy face and a punishment an angry one, from {kind} of {people} identities."
-    first = sum(run.header["kept"].get("gonogo_order") == f"{own['version']}_first" for run in runs)
-    yield f"This version came first for {first} of {len(runs)}."
 
 
 def _analysis(runs: Sequence[Run]) -> str:
     kinds = {run.kind for run in runs}
-    parts = [f"The analysis used cuelock {__version__}, without any practice trials."]
+    parts = [f"The analysis used cuelock {__version__}; practice trials were left out."]
     if "casino" in kinds:
         parts.append(
             "Casino stay probabilities used complete trials, with each pull as one observation, and were "
