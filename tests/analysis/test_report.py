@@ -119,6 +119,12 @@ def test_waiting_out_bad_first_pulls_is_flagged(tmp_path):
     assert "waits out bad starts" in row["problems"] and row["timeouts_after_good"] == 0
 
 
+def test_nobody_is_at_chance_where_there_is_nothing_to_learn(tmp_path):
+    even = "machine_probabilities=[0.5, 0.5, 0.5, 0.5]", "better_casino_probability=0.4"
+    quality = analyse(simulate(tmp_path, "casino", 3, *SHORT_CASINO, *even, player="random")).quality
+    assert quality.chance_p.isna().all() and quality.problems.isna().all()
+
+
 def test_the_methods_tell_what_was_really_used_and_each_departure(tmp_path):
     usual = play("casino-reversed")
     save(tmp_path, usual)

@@ -6,7 +6,7 @@ from collections import Counter
 from scipy.special import bdtrc
 
 from cuelock.analysis.fitting.gonogo import answered
-from cuelock.analysis.measures.casino import PULLS, better_machines
+from cuelock.analysis.measures.casino import PULLS, better_choices, better_machines
 from cuelock.analysis.measures.statistics import LEVEL
 from cuelock.analysis.runs import Row, Run
 
@@ -67,7 +67,7 @@ def _casino(run: Run) -> tuple[Row, dict[str, bool]]:
         for pull in PULLS
         if row[pull] and better[row["casino"]]
     ]
-    doors = [row["casino"] == row["better_casino"] for row in run.rows if row["casino"]]
+    doors = [score == 1 for score in better_choices(run)["better_casino"] if not math.isnan(score)]
     # Having learnt either is enough, and two tries at it double the p.
     tries = [
         p
