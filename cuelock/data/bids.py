@@ -52,12 +52,14 @@ def write_tables(
     header = journal.header
     subject = f"sub-{header['participant']}"
     stem = (root / subject / "beh" if root else journal.path.parent) / f"{subject}_task-{header['label']}"
-    columns, trial_sidecar = trial_columns(journal), _json(_task(journal) | describe_trials(journal))
+    columns, trial_sidecar = trial_columns(journal), json_text(_task(journal) | describe_trials(journal))
     texts = {
         "_beh.tsv": table_text(columns, trial_rows(journal)),
         "_beh.json": trial_sidecar,
         "_events.tsv": table_text(EVENT_COLUMNS + MORE_EVENT_COLUMNS, events := event_rows(journal)),
-        "_events.json": _json(_task(journal) | describe_events(journal, {e["trial_type"] for e in events})),
+        "_events.json": json_text(
+            _task(journal) | describe_events(journal, {e["trial_type"] for e in events})
+        ),
     }
     if practice := trial_rows(journal, "practice"):
         texts |= {"_acq-practice_beh.tsv": table_text(columns, practice)}
@@ -67,13 +69,13 @@ def write_tables(
         if only_outdated and path.exists() and path.stat().st_mtime >= journal.path.stat().st_mtime:
             continue
         try:
-            written += [path] * _replace(path, text, journal.path.parent / "replaced")
+            written += [path] * replace_keeping_old(path, text, journal.path.parent / "replaced")
         except OSError:
             refused.append(path)
     return written, refused
 
 
-def _replace(path: Path, text: str, attic: Path) -> bool:
+def replace_keeping_old(path: Path, text: str, attic: Path) -> bool:
     """Someone may have edited the old table, so it is kept."""
     if path.exists():
         old = path.read_bytes()
@@ -94,7 +96,7 @@ def describe_dataset(root: Path) -> None:
         "DatasetType": "raw",
         "GeneratedBy": [{"Name": "cuelock", "Version": __version__}],
     }
-    for name, text in {"dataset_description.json": _json(description), "README": README}.items():
+    for name, text in {"dataset_description.json": json_text(description), "README": README}.items():
         if not (root / name).exists():
             write_whole(root / name, text)
 
@@ -151,5 +153,5 @@ def _task(journal: Journal) -> dict[str, Any]:
     return {"TaskName": journal.header["label"]}
 
 
-def _json(values: Mapping[str, Any]) -> str:
+def json_text(values: Mapping[str, Any]) -> str:
     return json.dumps(values, indent=1, ensure_ascii=False) + "\n"

@@ -14,7 +14,7 @@ from mne.io.constants import FIFF
 
 from cuelock.analysis.alignment.aligned import Aligned
 from cuelock.analysis.alignment.markers import Floats, Recording
-from cuelock.data.bids import _json, _replace, describe_events, describe_trials
+from cuelock.data.bids import describe_events, describe_trials, json_text, replace_keeping_old
 from cuelock.data.files import read_text, table_text
 from cuelock.data.journal import Journal
 from cuelock.data.tables import trial_columns, trial_rows
@@ -53,7 +53,7 @@ def file_recording(aligned: Aligned, root: Path, photodiode: str | None) -> Path
                 _add(recording, raw, where.update(datatype="eeg"), entries)
                 break
         for ending, text in _events(aligned, journal, raw.info["sfreq"]).items():
-            _replace(folder / f"{stem}{ending}", text, journal.path.parent / "replaced-eeg")
+            replace_keeping_old(folder / f"{stem}{ending}", text, journal.path.parent / "replaced-eeg")
     except OSError as error:
         raise BadInput(
             f"The recording cannot be filed in {folder}: {error.strerror or error}. "
@@ -82,7 +82,7 @@ def _add(recording: Recording, raw: Any, where: mne_bids.BIDSPath, entries: dict
         written = _copied(raw, where.copy().update(root=Path(draft, "copy")))
         written = written or _converted(recording, raw, where.copy().update(root=Path(draft, "converted")))
         sidecar = written.fpath.with_suffix(".json")
-        sidecar.write_text(_json(json.loads(read_text(sidecar)) | entries), encoding="utf-8")
+        sidecar.write_text(json_text(json.loads(read_text(sidecar)) | entries), encoding="utf-8")
         folder.mkdir(parents=True, exist_ok=True)
         # The sidecar goes last: it is what says that the recording is filed.
         for path in sorted(written.directory.iterdir(), key=lambda path: path == sidecar):
@@ -150,4 +150,4 @@ def _events(aligned: Aligned, journal: Journal, rate_hz: float) -> dict[str, str
         "Description": f"The screen's {screen} or the key's press, from the first sample",
         "Units": "s",
     }
-    return {"_events.tsv": table_text(columns, rows), "_events.json": _json(described)}
+    return {"_events.tsv": table_text(columns, rows), "_events.json": json_text(described)}
