@@ -21,7 +21,6 @@ KEY_NAMES = frozenset(
 )
 """The names that mean the same key on Windows, Linux and macOS."""
 
-PLUG_IN = "Plug it in (on macOS, also allow Input Monitoring for this program)."
 # A wall clock that steps between a press and our reading of it must not move the press far.
 OLDEST_S = 0.25
 
@@ -43,7 +42,7 @@ class RawKeyboard:
         self._names = {code: "return" if name == "num_enter" else name for code, name in keyNames.items()}
         indices = [None] if sys.platform == "win32" else hid.get_keyboard_indices()[0]
         if not indices:
-            raise DeviceError("No keyboard was found.", PLUG_IN)
+            raise DeviceError("No keyboard was found.", "Plug one in. On macOS, also allow Input Monitoring.")
         self._queues = [hid.Keyboard(index) for index in indices]
         self._polled_at = time.perf_counter()
         self._attached = count_keyboards()

@@ -10,7 +10,7 @@ from typing import Any
 
 from hardware.display import Window
 from hardware.frames import FrameGrid
-from hardware.keyboard import PLUG_IN, RawKeyboard
+from hardware.keyboard import RawKeyboard
 from hardware.outputs.base import Output
 from hardware.priority import undisturbed, urgent_thread
 from hardware.reports import Fault
@@ -24,7 +24,7 @@ NAP_S = 0.001
 SLEEP_OVERSHOOT_S = 0.001 if sys.platform == "win32" else 0.0
 CHORES_EVERY_S = 0.1
 CHORES_NEED_S = 0.005
-KEYBOARD_GONE = f"A keyboard was unplugged. {PLUG_IN}"
+KEYBOARD_GONE = "A keyboard was unplugged. Plug it in, or quit and resume to go on without it."
 
 
 class LiveStation(Station):

@@ -3,17 +3,17 @@
 import re
 import tomllib
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from functools import cache
 from io import BytesIO
 from pathlib import Path
-from typing import Any
 
 from PIL import ImageFont, features
 
 from stimuli.text import NEEDS_RAQM, missing_letters
 from tasks.errors import BadInput
+from tasks.settings import leaves
 
 BUILT_IN = Path(__file__).with_suffix(".toml")
 COMMON = ("font", "shared", "operator", "keys")
@@ -22,17 +22,9 @@ PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 LONGEST_TEXT = 2000
 
 
-def _flatten(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for name, value in table.items():
-        if isinstance(value, dict):
-            yield from _flatten(value, f"{prefix}{name}.")
-        else:
-            yield prefix + name, value
-
-
 def _read(path: Path) -> dict[str, str]:
     try:
-        entries = dict(_flatten(tomllib.loads(path.read_text(encoding="utf-8-sig"))))
+        entries = dict(leaves(tomllib.loads(path.read_text(encoding="utf-8-sig"))))
     except OSError as error:
         raise BadInput(f"{path} cannot be read: {error.strerror}. Check the setting `wording`.") from None
     except UnicodeDecodeError:

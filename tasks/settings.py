@@ -1,6 +1,6 @@
 """The settings that every protocol has, and the kinds of value that a task builds its own from."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import PurePath
 from typing import Annotated, Any, Literal, Self
 
@@ -19,6 +19,15 @@ MOST_TRIALS = 100_000
 CONTINUE_KEY, PAUSE_KEY = "return", "escape"
 
 Span = float | list[float]
+
+
+def leaves(values: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Yield each setting under its dotted name."""
+    if not isinstance(values, Mapping):
+        yield prefix, values
+        return
+    for name, value in values.items():
+        yield from leaves(value, f"{prefix}.{name}" if prefix else name)
 
 
 def ends(span: Span) -> tuple[float, float]:

@@ -13,8 +13,8 @@ from cuelock.analysis.measures.models import model_comparison, recovery_summary
 from cuelock.analysis.results import TABLES, Results
 from cuelock.analysis.run_tables import run_tables
 from cuelock.analysis.runs import Row, Run
-from cuelock.config.toml_files import leaves
 from tasks.errors import BadInput
+from tasks.settings import leaves
 
 # What a table has even when it is empty. Other columns follow as they come.
 FIRST_COLUMNS = {

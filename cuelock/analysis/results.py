@@ -9,7 +9,7 @@ import pandas as pd
 
 from cuelock.analysis.hbayesdm import hbayesdm_rows
 from cuelock.analysis.runs import KEYS, Run
-from cuelock.data.files import MISSING, write_whole
+from cuelock.data.files import MISSING, inert, write_whole
 from tasks.errors import BadInput
 
 REPORT = "report.html"
@@ -93,12 +93,7 @@ TABLES = [field.name for field in fields(Results) if field.type is pd.DataFrame]
 
 
 def _text(frame: pd.DataFrame) -> str:
-    # A spreadsheet would run a name that starts like a formula.
-    named = [name for name in (*KEYS, "shape", "subjID") if name in frame]
-    quoted = {
-        name: frame[name].replace({text: f"'{text}" for text in frame[name].unique() if text[0] in "=+-@"})
-        for name in named
-    }
+    quoted = {name: frame[name].map(inert) for name in (*KEYS, "shape", "subjID") if name in frame}
     return str(
         frame.assign(**quoted).to_csv(
             sep="\t", na_rep=MISSING, index=False, float_format="%.10g", lineterminator="\n"

@@ -7,13 +7,13 @@ from typing import Any
 from hardware.display import Window
 from hardware.keyboard import RawKeyboard
 from stimuli.figures import WHITE, Box, Placed, Scene
-from stimuli.layout import Keycap, column, row
+from stimuli.layout import ACCENT, MUTED, Keycap, column, row
 from stimuli.look import Look
 from stimuli.text import Text
 from tasks.settings import PAUSE_KEY
 from tasks.steps import Screen
 
-BACKGROUND, ACCENT, MUTED, GREEN = "#404040", "#FFD98A", "#C8C8C8", "#5FD97A"
+BACKGROUND, GREEN = "#404040", "#5FD97A"
 POLL_S = 0.01
 
 

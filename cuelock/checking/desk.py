@@ -1,14 +1,13 @@
 """What can be checked without a device: the disk, the protocol's files, and whether its screens fit."""
 
 import shutil
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
 from cuelock.checking.items import FAILED, OK, WARNING, Item
 from cuelock.config.protocols import Programme
 from cuelock.data.counterbalance import Cells
-from cuelock.data.folder import REAL
+from cuelock.data.folder import REAL, DataFolder
 from cuelock.running.header import Person, draw_header
 from cuelock.running.rehearsal import rehearse
 from hardware.rig import Rig
@@ -19,12 +18,10 @@ LEAST_FREE_MB, AMPLE_FREE_MB = 50, 1000
 
 
 def disk(root: Path) -> Item:
-    nearest = next(path for path in (root / "_").resolve().parents if path.exists())
     try:
-        tempfile.TemporaryFile(dir=nearest).close()
-    except OSError as error:
-        return Item("Disk", FAILED, f"{nearest} cannot be written: {error.strerror}.", "Use another folder.")
-    free_mb = shutil.disk_usage(nearest).free // 10**6
+        free_mb = shutil.disk_usage(DataFolder(root).require_writable()).free // 10**6
+    except BadInput as error:
+        return Item.failure("Disk", error)
     if free_mb >= AMPLE_FREE_MB:
         return Item("Disk", OK, f"{free_mb / 1e3:,.1f} GB are free.")
     result = FAILED if free_mb < LEAST_FREE_MB else WARNING

@@ -9,11 +9,11 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from cuelock.config.toml_files import leaves, read_toml, refuse_mangled_paths, validate
+from cuelock.config.toml_files import read_toml, refuse_mangled_paths, validate
 from cuelock.experiment import BUILT_IN_TASKS, Experiment, load_experiment
 from hardware.keyboard import KEY_NAMES
 from tasks.errors import BadInput
-from tasks.settings import Settings
+from tasks.settings import Settings, leaves
 from tasks.task import Task
 
 FOLDER = Path(str(files("experiments"))) / "protocols"

@@ -12,6 +12,7 @@ from pydantic_core import ErrorDetails
 
 from cuelock.data.files import read_text
 from tasks.errors import BadInput
+from tasks.settings import leaves
 
 M = TypeVar("M", bound=BaseModel)
 WINDOWS_PATH = r"Write a Windows path in single quotes, like 'C:\lab\faces', or as " + '"C:/lab/faces".'
@@ -43,15 +44,6 @@ def _explain_syntax(path: Path, text: str, error: str) -> str:
     else:
         remedy = 'Write name = value, with text in "straight quotes", decimals like 0.5, and true or false.'
     return f"{path}, line {number}: cannot read `{line[:80]}`. {remedy}"
-
-
-def leaves(values: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:
-    """Yield each setting under its dotted name."""
-    if not isinstance(values, Mapping):
-        yield prefix, values
-        return
-    for name, value in values.items():
-        yield from leaves(value, f"{prefix}.{name}" if prefix else name)
 
 
 def refuse_mangled_paths(values: Any, source: str) -> None:

@@ -55,6 +55,11 @@ def table_text(columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> str
     return text.getvalue()
 
 
+def inert(text: str) -> str:
+    """Keep a spreadsheet from running text that starts like a formula."""
+    return f"'{text}" if text.startswith(("=", "+", "-", "@")) else text
+
+
 def write_whole(path: Path, text: str, *, sync: bool = False) -> None:
     """Write a file so that a crash leaves either all of it or what was there before."""
     path.parent.mkdir(parents=True, exist_ok=True)

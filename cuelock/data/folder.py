@@ -73,16 +73,18 @@ class DataFolder:
             raise BadInput(
                 f"{self.root} holds {held}, and the two never mix. Name another folder with --data."
             )
+        self.require_writable()
+
+    def require_writable(self) -> Path:
+        """Try it without making anything. Return the nearest folder that exists."""
+        nearest = next(path for path in (self.root / "sourcedata" / "_").resolve().parents if path.exists())
         try:
-            nearest = next(
-                path for path in (self.root / "sourcedata" / "_").resolve().parents if path.exists()
-            )
             tempfile.TemporaryFile(dir=nearest).close()
-            (self.root / "sourcedata").mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise BadInput(
-                f"The data folder {self.root} cannot be written: {error.strerror}. Name another with --data."
+                f"The data folder {self.root} cannot be written: {error.strerror}. Use another folder."
             ) from None
+        return nearest
 
     def register(self, runs: Iterable[Mapping[str, Any]]) -> bool:
         """Bring the dataset's own files up to date. Return False if they cannot be written just now."""

@@ -30,9 +30,9 @@ def create_journal(
 
 
 @contextmanager
-def claim(path: Path) -> Iterator[None]:
+def claim(path: Path, wait_s: float = 0) -> Iterator[None]:
     """Be the only process to write this journal. The system frees the claim of one that dies."""
-    lock = FileLock(path.parents[1] / ".locks" / f"{path.stem}.lock", blocking=False)
+    lock = FileLock(path.parents[1] / ".locks" / f"{path.stem}.lock", timeout=wait_s)
     try:
         lock.acquire()
     except Timeout:

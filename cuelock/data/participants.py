@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from cuelock.data.files import MISSING, read_table, read_text, table_text, write_whole
+from cuelock.data.files import MISSING, inert, read_table, read_text, table_text, write_whole
 from tasks.errors import BadInput
 
 ID, EXCLUDED = "participant_id", "exclusion_reason"
@@ -97,8 +97,7 @@ class Participants:
             words = " ".join(reason.replace('"', "'").split())
             if words.lower() in ("", MISSING):
                 raise BadInput("An exclusion needs a reason. Say in a few words what happened.")
-            # A spreadsheet would run a cell that starts like a formula.
-            self.fill(participant, {EXCLUDED: f"'{words}" if words[0] in "=+-@" else words})
+            self.fill(participant, {EXCLUDED: inert(words)})
 
     def save(self) -> None:
         write_whole(self.path, table_text(self.columns, self.rows.values()))

@@ -57,7 +57,7 @@ class Lookout:
         self._sizes: dict[Path, int] = {}
 
     def running(self) -> Sitting | None:
-        """Only a journal that has grown has its claim tried, as the try would turn away a starting task."""
+        """Only a journal that has grown has its claim tried."""
         self.changed = False
         for folder in (folder_for(dry_run=False), folder_for(dry_run=True)):
             for path in folder.journals():

@@ -7,7 +7,6 @@ from pathlib import Path
 from cuelock.config.protocols import load_programme
 from cuelock.config.rig_file import DEFAULT_RIG, load_rig
 from cuelock.config.rig_writer import toml_value
-from cuelock.config.toml_files import leaves
 from cuelock.data.counterbalance import Cells
 from cuelock.data.folder import DEFAULT_FOLDERS, DRY_RUN, REAL, DataFolder
 from cuelock.data.participants import clean_id, refuse_look_alike
@@ -15,6 +14,7 @@ from cuelock.launcher.offers import lacking_faces
 from cuelock.launcher.sittings import Sitting, programme_or_none
 from cuelock.running.booking import repeats
 from tasks.errors import BadInput
+from tasks.settings import leaves
 
 # The operator may have to walk to the participant's keyboard.
 CHECK = ("check", "--json", "--key-wait=120")

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from cuelock.config.protocols import Programme, Protocol
-from cuelock.config.toml_files import leaves
 from cuelock.data.counterbalance import Cells
 from cuelock.data.folder import REAL, DataFolder
 from cuelock.data.journal import Journal, read_journal
@@ -21,6 +20,7 @@ from hardware.rig import Display, Rig
 from stimuli.look import Look, require_fit
 from tasks.errors import BadInput
 from tasks.scheduler import Scheduler
+from tasks.settings import leaves
 from tasks.steps import Screen
 
 
@@ -67,7 +67,8 @@ def book(booking: Booking, claims: ExitStack) -> list[Run]:
 
     folder.require_fit_for(booking.mode)
     for path in paths:
-        claims.enter_context(claim(path))
+        # The launcher holds a claim for an instant, to see whether a run is going.
+        claims.enter_context(claim(path, wait_s=0.5))
     journals = {path: read_journal(path) for path in paths if path.exists()}
     _require_resume_as_needed(booking, participant, paths, journals)
     if not (journals or booking.repeat_confirmed) and (task := repeats(folder, participant, protocols)):

@@ -36,7 +36,6 @@ class Presenter:
         self._frames = station.frames
         self._due: float | None = None
         """When the next screen should appear; None is as soon as it can."""
-        self._flip_at = 0.0
         self._screens: list[_Shown] = []
         self._asked: _Shown | None = None
         self._quit_reason = ""

@@ -6,9 +6,8 @@ from typing import Any
 
 from cuelock.analysis.runs import Run
 from cuelock.config.protocols import FOLDER
-from cuelock.config.toml_files import leaves
 from cuelock.data.files import read_text
-from tasks.settings import ends
+from tasks.settings import ends, leaves
 
 BREAK_S = (60, 90)
 CASINO_SCREEN = {"diagonal_inch": 17, "distance_cm": 70}
