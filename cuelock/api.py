@@ -15,7 +15,7 @@ from tasks.steps import Ask, Miss, Screen, Show
 from tasks.task import Column, Marker, Plan, Task
 
 if TYPE_CHECKING:
-    from cuelock.analysis.behaviour import Results
+    from cuelock.analysis.results import Results
 
 __all__ = [
     "Ask", "BadInput", "Blank", "Box", "Cents", "Column", "Count", "Cross", "Disc", "Door", "Duration",

@@ -51,6 +51,8 @@ def _import_file(path: Path) -> ModuleType:
     spec = spec_from_file_location(name, path)
     if not (spec and spec.loader and path.is_file()):
         raise BadInput(f"There is no task script {path}. Name a .py file, or {' or '.join(BUILT_IN_TASKS)}.")
+    # Last, so that the script can import its neighbours, and they can hide nothing of ours.
+    sys.path.append(str(path.parent))
     module = sys.modules[name] = module_from_spec(spec)
     spec.loader.exec_module(module)
     return module

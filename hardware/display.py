@@ -58,11 +58,10 @@ class Window:
         handle.on_close = lambda: setattr(self, "closed", True)
         # PsychoPy would keep and log every key.
         handle.on_key_press = handle.on_text = handle.on_text_motion = lambda *_: None
-        side = PATCH_CM * self.display.px_per_cm
-        width, height = self.display.resolution
-        corner = ((width - side) / 2, (side - height) / 2)
+        width, height = (PATCH_CM / side for side in self.display.size_cm)
+        place = {"units": "norm", "size": (2 * width, 2 * height), "pos": (1 - width, height - 1)}
         self._patches = [
-            visual.Rect(self.psychopy, size=side, pos=corner, fillColor=colour, lineColor=None, autoLog=False)
+            visual.Rect(self.psychopy, **place, fillColor=colour, lineColor=None, autoLog=False)
             for colour in (("black", "white") if display.photodiode else ())
         ]
 

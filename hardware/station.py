@@ -128,6 +128,9 @@ class Station(ABC):
 
     def finish_pulses(self) -> None:
         """Send the markers that still wait, and leave the lines at 0."""
+        self.poll()
+        # A replay would take a later key for the answer to a window that was cut short.
+        self.keys = ()
         self.close_window()
         self.release()
         while self.triggers.next_tick < math.inf:

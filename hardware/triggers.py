@@ -52,17 +52,21 @@ class Triggers:
         receipt = Receipt(code, event_time)
         if screen:
             self._reserved_at = math.inf
-        if not self._ports:
-            self.reports.append(receipt)
-        elif self._free(event_time if screen else self._now()) and (screen or not self._waiting):
+        if (
+            self._ports
+            and self._free(event_time if screen else self._now())
+            and (screen or not self._waiting)
+        ):
             self._raise(receipt)
-        else:
+        elif self._ports:
             receipt.held = True
             self._waiting.insert(0 if screen else len(self._waiting), receipt)
             self.tick()
         for stream in self._streams:
             if not self._try(stream, stream.push, code, self._now() - event_time):
                 receipt.lost.append(stream.name)
+        if not self._ports:
+            self.reports.append(receipt)
 
     def tick(self) -> None:
         """End the pulse that is over, and start the next if there is room for it."""

@@ -86,9 +86,9 @@ class Stage:
         left = round((self._width_px - image.width) / 2 + part.x * self._px_per_deg)
         bottom = round((self._height_px - image.height) / 2 + part.y * self._px_per_deg)
         centre = (left + (image.width - self._width_px) / 2, bottom + (image.height - self._height_px) / 2)
+        # On a Retina screen the window's size counts real pixels, but PsychoPy's "pix" are two of them.
+        pos, size = ([side / (1 + self._window.useRetina) for side in pair] for pair in (centre, image.size))
         if reused is None:
-            return visual.ImageStim(
-                self._window, image, units="pix", pos=centre, size=image.size, autoLog=False
-            )
-        reused.image, reused.size, reused.pos = image, image.size, centre
+            return visual.ImageStim(self._window, image, units="pix", pos=pos, size=size, autoLog=False)
+        reused.image, reused.size, reused.pos = image, size, pos
         return reused

@@ -118,7 +118,7 @@ class Scheduler:
         plan, index = self.plans[part.phase], part.trial - 1
         timing = SimpleNamespace(**self._seconds | {name: all_[index] for name, all_ in plan.jitters.items()})
         values = {**plan.given, **self._values[part.phase][index]}
-        steps = self.task.play(Trial(values, timing, self._piles[part.phase]))
+        steps = self.task.play(Trial(values, timing, self._piles[part.phase], self.balance_cents))
         press = None
         while True:
             try:

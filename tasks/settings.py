@@ -53,8 +53,8 @@ def _duration(value: Any) -> Span:
     return span
 
 
-def _key(name: str) -> str:
-    name = name.strip().lower()
+def _key(value: Any) -> str:
+    name = str(value).strip().lower()
     if name in (CONTINUE_KEY, PAUSE_KEY):
         raise ValueError("this key is the operator's; choose another")
     return name
@@ -72,12 +72,15 @@ Probability = Annotated[float, Field(ge=0, le=1)]
 Degrees = Annotated[float, Field(ge=0.1, le=90)]
 Cents = Annotated[int, Field(ge=0, le=1_000_000)]
 Count = Annotated[int, Field(ge=1)]
-Key = Annotated[str, AfterValidator(_key)]
-Location = Annotated[str, AfterValidator(_locate)]
+Key = Annotated[str, PlainValidator(_key)]
+_LOCATED = AfterValidator(_locate)
+Location = Annotated[str, _LOCATED]
 
 
 class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False, defer_build=True)
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, strict=True, allow_inf_nan=False, validate_default=True, defer_build=True
+    )
 
 
 class Timing(Section):
@@ -126,6 +129,11 @@ class Settings(Section):
     wording: Location
     timing: Timing
     keys: Keys
+
+    @classmethod
+    def locations(cls) -> list[str]:
+        """Return the settings that name a file or a folder."""
+        return [name for name, field in cls.model_fields.items() if _LOCATED in field.metadata]
 
     def require_whole_cards(self, probabilities: Iterable[float]) -> None:
         """Refuse a deck that cannot hold each probability exactly."""

@@ -71,6 +71,7 @@ class Trial:
     values: Mapping[str, Any]
     timing: SimpleNamespace
     piles: Mapping[str, Iterator[float]]
+    balance_cents: int
 
     def __getitem__(self, name: str) -> Any:
         return self.values[name]

@@ -7,7 +7,7 @@ from cuelock.analysis.runs import Run
 from cuelock.data.folder import DataFolder
 from cuelock.data.journal import Journal, read_journal
 from cuelock.data.progress import Progress
-from cuelock.data.tables import event_rows, trial_rows
+from cuelock.data.tables import KEYBOARD_LOST, event_rows, trial_rows
 from tasks.errors import BadInput
 
 KINDS = ("casino", "gonogo")
@@ -38,7 +38,9 @@ def read_runs(root: Path, paths: Sequence[Path]) -> Iterator[Run]:
         # Of the plans only what all trials share is needed, and the rest is most of a header's size.
         header = header | {"plans": None, "given": header["plans"]["trial"]["given"]}
         kind = header["task"] if header["task"] in KINDS else "other"
-        yield Run(participant, label, kind, trial_rows(journal), header, _counts(journal))
+        # No press might mean no keyboard.
+        rows = [row for row in trial_rows(journal) if row["status"] != KEYBOARD_LOST]
+        yield Run(participant, label, kind, rows, header, _counts(journal))
 
 
 def _counts(journal: Journal) -> dict[str, float | None]:

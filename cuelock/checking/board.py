@@ -7,13 +7,14 @@ from typing import Any
 from hardware.display import Window
 from hardware.keyboard import RawKeyboard
 from stimuli.figures import WHITE, Box, Placed, Scene
-from stimuli.layout import ACCENT, MUTED, Keycap, column, row
-from stimuli.look import Look
+from stimuli.layout import Keycap, column, row
+from stimuli.look import ON_DARK, Look
 from stimuli.text import Text
 from tasks.settings import PAUSE_KEY
 from tasks.steps import Screen
 
 BACKGROUND, GREEN = "#404040", "#5FD97A"
+_, ACCENT, MUTED = ON_DARK
 POLL_S = 0.01
 
 

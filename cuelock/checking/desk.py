@@ -30,7 +30,7 @@ def disk(root: Path) -> Item:
 
 def protocols(programme: Programme, rig: Rig) -> Iterator[Item]:
     """Rehearse each protocol for a made-up participant. Nothing is written."""
-    person = Person("check", Cells(programme.factors, {}, ()).assign("check"))
+    person = Person("check", Cells(programme.factors, {}).assign("check"))
     for protocol in programme.protocols:
         settings, look = protocol.settings, protocol.experiment.look
         name = f"Files of {settings.label}"

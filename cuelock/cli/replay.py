@@ -25,7 +25,7 @@ def replay(
     journal, folder = read_journal(path), DataFolder.holding(path)
     # First, since the tables come from the events alone: they are right even if the rules have changed.
     with replaying.reading(journal):
-        written, refused = write_tables(folder.root if folder else None, journal, only_outdated=True)
+        written, refused = write_tables(folder.root if folder else None, journal)
         summary = Progress.of(journal).summary()
     if folder and not folder.lists(journal.header["participant"]):
         folder.catch_up()

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from cuelock.config.toml_files import read_toml, refuse_mangled_paths, validate
+from cuelock.data.journal import encode
 from cuelock.experiment import BUILT_IN_TASKS, Experiment, load_experiment
 from hardware.keyboard import KEY_NAMES
 from tasks.errors import BadInput
@@ -53,6 +54,10 @@ class Programme:
         own: dict[str, Sequence[str]] = {self.factor: list(self.orders)} if self.factor else {}
         return own | {name: levels for p in self.protocols for name, levels in p.rules().factors.items()}
 
+    @property
+    def labels(self) -> list[str]:
+        return [protocol.settings.label for protocol in self.protocols]
+
     def in_order(self, kept: Mapping[str, Any]) -> Sequence[Protocol]:
         return self.orders.get(kept[self.factor], self.protocols) if self.factor else self.protocols
 
@@ -80,16 +85,17 @@ def load_programme(name: str, changes: Sequence[str] = ()) -> Programme:
         ) from None
     protocols = {level: [_protocol([*chain, *layers]) for chain in chains[level]] for level in chains}
     programme = Programme(name, protocols, factor)
-    if len({protocol.settings.label for protocol in programme.protocols}) < max(2, len(programme.protocols)):
+    if len({*programme.labels}) < max(2, len(programme.labels)):
         raise BadInput(f"{name}: an order needs two or more protocols, each with a label of its own.")
     return programme
 
 
-def restore_protocol(task: str, settings: Mapping[str, Any], source: str) -> Protocol:
+def restore_protocol(task: str, settings: Mapping[str, Any]) -> Protocol:
     """Rebuild the protocol that a journal holds. A lab's script that has moved is sought in this folder."""
     if task not in BUILT_IN_TASKS and not Path(task).is_file():
         task = str(Path.cwd() / re.split(r"[\\/]", task)[-1])
-    return Protocol(task, validate(load_experiment(task).rules.settings_type, settings, lambda _: source))
+    # As JSON, in which a list may stand for a tuple.
+    return Protocol(task, load_experiment(task).rules.settings_type.model_validate_json(encode(settings)))
 
 
 def _layers(name: str, folder: Path, above: tuple[Path, ...]) -> list[_Layer]:

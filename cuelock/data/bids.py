@@ -9,7 +9,14 @@ from typing import Any
 from cuelock import __version__
 from cuelock.data.files import table_text, write_whole
 from cuelock.data.journal import Journal
-from cuelock.data.tables import EVENT_COLUMNS, MORE_EVENT_COLUMNS, event_rows, trial_columns, trial_rows
+from cuelock.data.tables import (
+    EVENT_COLUMNS,
+    KEYBOARD_LOST,
+    MORE_EVENT_COLUMNS,
+    event_rows,
+    trial_columns,
+    trial_rows,
+)
 from hardware.rig import Display
 
 BIDS_VERSION = "1.11.1"
@@ -27,7 +34,11 @@ _SHARED_COLUMNS = {
     "balance_cents": {"Description": "The balance after the trial, in hundredths of the currency"},
     "late_frames": {"Description": "By how many frames the trial's screens came late, in all"},
 }
-_STATUSES = {"complete": "Played to its end", "interrupted": "Cut by a quit or a crash, and not repeated"}
+_STATUSES = {
+    "complete": "Played to its end",
+    "interrupted": "Cut by a quit or a crash, and not repeated",
+    KEYBOARD_LOST: "A keyboard was unplugged, so a press may be missing",
+}
 _PHASES = {
     "ready": "Waiting for the operator to start",
     "instructions": "The instructions",
@@ -42,9 +53,7 @@ _PHASES = {
 }
 
 
-def write_tables(
-    root: Path | None, journal: Journal, *, only_outdated: bool = False
-) -> tuple[list[Path], list[Path]]:
+def write_tables(root: Path | None, journal: Journal) -> tuple[list[Path], list[Path]]:
     """Write a run's tables. Return those written, and those that could not be, as when Excel holds one.
 
     A journal outside any data folder (`root` is None) gets them beside it.
@@ -66,8 +75,6 @@ def write_tables(
     written, refused = [], []
     for ending, text in texts.items():
         path = stem.with_name(stem.name + ending)
-        if only_outdated and path.exists() and path.stat().st_mtime >= journal.path.stat().st_mtime:
-            continue
         try:
             written += [path] * replace_keeping_old(path, text, journal.path.parent / "replaced")
         except OSError:

@@ -10,22 +10,30 @@ Kept = Mapping[str, Any]
 
 
 class Cells:
-    """How full each cell is. `kept` has each participant's levels so far; the `excluded` fill none."""
+    """How full each cell is. `kept` has each participant's levels so far, and the `excluded` fill none.
+
+    `peers` have done this very protocol. They count first, or a lab that takes turns with two protocols
+    would always pair each with one level.
+    """
 
     def __init__(
-        self, factors: Mapping[str, Sequence[str]], kept: Mapping[str, Kept], excluded: Collection[str]
+        self,
+        factors: Mapping[str, Sequence[str]],
+        kept: Mapping[str, Kept],
+        excluded: Collection[str] = (),
+        peers: Collection[str] = (),
     ) -> None:
         self._factors, self._kept = factors, kept
-        self._filled = Counter(_cell(levels) for who, levels in kept.items() if who not in excluded)
+        cells = {who: _cell(levels) for who, levels in kept.items() if who not in excluded}
+        self._groups = (Counter(cells[who] for who in cells if who in peers), Counter(cells.values()))
 
     def assign(self, participant: str, by_hand: Mapping[str, str] | None = None) -> dict[str, Any]:
         """Return what is kept for the participant, with a level for each factor.
 
-        A level is chosen among those who share the participant's levels so far, and then among everyone,
-        so that the crossed cells fill evenly even when the tasks are run on different days.
+        A level is chosen among those who share the participant's levels so far, and then among all, so
+        that the crossed cells fill evenly even when the tasks are run on different days.
         """
         kept = dict(self._kept.get(participant, {}))
-        self._filled -= Counter([_cell(kept)])
         for name, level in (by_hand or {}).items():
             if level not in self._factors.get(name, ()):
                 cells = ", ".join(f"{factor}={one}" for factor, all_ in self._factors.items() for one in all_)
@@ -34,13 +42,18 @@ class Cells:
                 raise BadInput(f"{participant} has {name}={kept[name]} already, and keeps it. Drop --cell.")
         for name, levels in self._factors.items():
             if name not in kept:
-                counts = [(self._count(kept | {name: one}), self._count({name: one})) for one in levels]
+                counts = [self._counts(kept, {name: level}) for level in levels]
                 kept[name] = levels[counts.index(min(counts))]
-        self._filled[_cell(kept)] += 1
+        for group in self._groups:
+            group[_cell(kept)] += 1
         return kept
 
-    def _count(self, kept: Kept) -> int:
-        return sum(count for cell, count in self._filled.items() if cell >= _cell(kept))
+    def _counts(self, kept: Kept, level: Kept) -> list[int]:
+        return [
+            sum(count for cell, count in group.items() if cell >= wanted)
+            for group in self._groups
+            for wanted in (_cell({**kept, **level}), _cell(level))
+        ]
 
 
 def levels_of(kept: Kept) -> dict[str, str]:

@@ -1,13 +1,14 @@
 """The data folder: where each file lies, and who has done what."""
 
-import tempfile
-from collections.abc import Iterable, Mapping
+import os
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from cuelock.data.bids import describe_dataset
-from cuelock.data.counterbalance import levels_of
+from cuelock.data.counterbalance import Cells, levels_of
+from cuelock.data.files import write_whole
 from cuelock.data.journal import read_header
 from cuelock.data.participants import Participants, look_alike
 from tasks.errors import BadInput
@@ -52,6 +53,12 @@ class DataFolder:
     def excluded(self) -> dict[str, str]:
         return Participants(self.root).excluded
 
+    def who_did(self, labels: Collection[str]) -> set[str]:
+        return {run["participant"] for run in self.runs.values() if run["label"] in labels}
+
+    def cells(self, factors: Mapping[str, Sequence[str]], labels: Collection[str]) -> Cells:
+        return Cells(factors, self.kept, self.excluded, self.who_did(labels))
+
     def lists(self, participant: str) -> bool:
         return participant in Participants(self.root).rows
 
@@ -79,7 +86,9 @@ class DataFolder:
         """Try it without making anything. Return the nearest folder that exists."""
         nearest = next(path for path in (self.root / "sourcedata" / "_").resolve().parents if path.exists())
         try:
-            tempfile.TemporaryFile(dir=nearest).close()
+            # Not with tempfile, which on Windows goes on trying names when it is denied.
+            write_whole(probe := nearest / f".probe-{os.getpid()}", "")
+            probe.unlink()
         except OSError as error:
             raise BadInput(
                 f"The data folder {self.root} cannot be written: {error.strerror}. Use another folder."
@@ -106,7 +115,8 @@ class DataFolder:
             return False
 
     def set_exclusion(self, participant: str, reason: str | None) -> None:
-        self.catch_up()
+        if participant in self.kept:
+            self.catch_up()
         participants = Participants(self.root)
         participants.set_exclusion(participant, reason)
         try:

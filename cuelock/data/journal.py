@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from pydantic_core import from_json
+from pydantic_core import from_json, to_json
 
 from tasks.errors import BadInput
 
@@ -110,6 +110,18 @@ class EventReader:
         self._torn_line = None
         self._events += 1
         return event
+
+
+def encode(value: Any) -> bytes:
+    """Return a line's JSON. NumPy's numbers become plain ones, and NaN becomes missing."""
+    return to_json(
+        value, inf_nan_mode="null", fallback=lambda other: getattr(other, "tolist", other.__str__)()
+    )
+
+
+def as_stored(value: Any) -> Any:
+    """Return a value as it comes back from a journal."""
+    return from_json(encode(value))
 
 
 def _parse(line: bytes) -> dict[str, Any]:

@@ -10,11 +10,10 @@ from queue import Empty, SimpleQueue
 from typing import Any
 
 from filelock import FileLock, Timeout
-from pydantic_core import to_json
 
 from cuelock.data.files import write_whole
-from cuelock.data.journal import Event
-from tasks.errors import BadInput
+from cuelock.data.journal import Event, encode
+from tasks.errors import BadInput, Quit
 
 SYNC_EVERY_S = 0.25
 RETRY_EVERY_S = 0.25
@@ -26,7 +25,7 @@ def create_journal(
 ) -> None:
     if path.exists():
         raise BadInput(f"{path} exists already, and a journal is never overwritten. Use another ID.")
-    write_whole(path, b"\n".join([to_json(header), *map(to_json, events), b""]).decode(), sync=sync)
+    write_whole(path, b"\n".join([encode(header), *map(encode, events), b""]).decode(), sync=sync)
 
 
 @contextmanager
@@ -87,8 +86,12 @@ class JournalWriter:
         written = b""
         with suppress(OSError):
             written = self.path.read_bytes()
-        rescued = Path(tempfile.mkdtemp(prefix="cuelock-rescued-"), self.path.name)
-        rescued.write_bytes(written + self._unwritten)
+        try:
+            rescued = Path(tempfile.mkdtemp(prefix="cuelock-rescued-"), self.path.name)
+            rescued.write_bytes(written + self._unwritten)
+        except OSError:
+            lost = self._unwritten.decode(errors="replace")
+            raise Quit(f"no disk took these last lines. Free some room, and resume.\n{lost}") from None
         return rescued
 
     def _hold_reserve(self) -> None:
@@ -111,7 +114,7 @@ class JournalWriter:
             with suppress(Empty):
                 event = self._queue.get(timeout=RETRY_EVERY_S if self._unwritten else None)
                 closing = event is None
-                self._unwritten += b"" if closing else to_json(event, serialize_unknown=True) + b"\n"
+                self._unwritten += b"" if closing else encode(event) + b"\n"
             try:
                 while self._unwritten:
                     self._unwritten = self._unwritten[self._file.write(self._unwritten) :]

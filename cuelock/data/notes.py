@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, fields, replace
 from datetime import datetime
 from pathlib import Path
 
-from cuelock.data.files import MISSING, read_table, read_text, table_text
+from cuelock.data.files import MISSING, inert, read_table, read_text, table_text
 from tasks.errors import BadInput
 
 
@@ -54,9 +54,9 @@ class Notes:
         return self.complete(Note(str(number), time, str(trial or ""), phase, kind, ""), text)
 
     def complete(self, note: Note, text: str) -> Note:
-        # One line without quotes, so that a torn row spoils no other. A spreadsheet would run a formula.
+        # One line without quotes, so that a torn row spoils no other.
         words = " ".join(text.replace('"', "'").split())
-        note = replace(note, text=f"'{words}" if words.startswith(tuple("=+-@")) else words)
+        note = replace(note, text=inert(words))
         names, rows = self._table()
         if rows and "\t" not in read_text(self.path):
             raise BadInput(f"{self.path} has lost its tabs. Save it again as tab-separated text.")

@@ -7,6 +7,7 @@ from cuelock.data.journal import Event, Journal
 
 Row = dict[str, Any]
 
+KEYBOARD_LOST = "keyboard_lost"
 FIRST_COLUMNS = ("trial", "block", "status")
 LAST_COLUMNS = ("cents", "balance_cents", "late_frames")
 EVENT_COLUMNS = ("onset", "duration", "trial", "trial_type", "value", "response_time", "phase", "source")
@@ -37,8 +38,9 @@ def trial_rows(journal: Journal, phase: str = "trial") -> list[Row]:
             row["late_frames"] += event["late_frames"]
         if "stray" in event:
             row[event["stray"]] = 1
-        if "status" in event:
-            row["status"] = event["status"]
+        if row["status"] == "interrupted":
+            lost = event.get("device") == "keyboard"
+            row["status"] = KEYBOARD_LOST if lost else event.get("status", "interrupted")
     balance_cents = journal.header["settings"]["start_cents"]
     for row in rows.values():
         row["balance_cents"] = balance_cents = balance_cents + row["cents"]

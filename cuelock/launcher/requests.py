@@ -7,7 +7,6 @@ from pathlib import Path
 from cuelock.config.protocols import load_programme
 from cuelock.config.rig_file import DEFAULT_RIG, load_rig
 from cuelock.config.rig_writer import toml_value
-from cuelock.data.counterbalance import Cells
 from cuelock.data.folder import DEFAULT_FOLDERS, DRY_RUN, REAL, DataFolder
 from cuelock.data.participants import clean_id, refuse_look_alike
 from cuelock.launcher.offers import lacking_faces
@@ -63,7 +62,7 @@ def new_run(
     for name, level in cell.items():
         if (has := folder.kept.get(who, {}).get(name, level)) != level:
             raise BadInput(f"{who} has {name} = {has} already, and keeps it. Choose “automatic”.")
-    kept = Cells(programme.factors, folder.kept, folder.excluded).assign(who, cell)
+    kept = folder.cells(programme.factors, programme.labels).assign(who, cell)
     labels = [one.settings.label for one in programme.in_order(kept)]
     paths = [folder.journal_path(who, label) for label in labels]
     if taken := [label for label, path in zip(labels, paths, strict=True) if path.exists()]:
@@ -100,6 +99,10 @@ def resumed_run(sitting: Sitting, dry_run: bool) -> Request:
     for header, protocol in zip(sitting.headers, programme.in_order(first["kept"]), strict=False):
         now = dict(leaves(protocol.settings.model_dump()))
         changes |= {key: value for key, value in leaves(header["settings"]) if value != now.get(key)}
+        # Files that have moved with the study's folder are where the protocol now says.
+        for key in protocol.settings.locations():
+            if (old := Path(str(changes.get(key)))).is_absolute() and not old.exists():
+                del changes[key]
     sets = [f"{key}={toml_value(value)}" for key, value in changes.items()]
     question = " ".join(_doubts(folder_for(dry_run), sitting.participant))
     return Request(name, sitting.participant, dry_run, sitting.paths, ["--resume"], sets, question)

@@ -8,9 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from cuelock.config.protocols import Programme, Protocol
-from cuelock.data.counterbalance import Cells
 from cuelock.data.folder import REAL, DataFolder
-from cuelock.data.journal import Journal, read_journal
+from cuelock.data.journal import Journal, as_stored, read_journal
 from cuelock.data.journal_writer import claim
 from cuelock.data.participants import clean_id, refuse_look_alike
 from cuelock.running.header import Person, draw_header, plans_of
@@ -60,7 +59,7 @@ def book(booking: Booking, claims: ExitStack) -> list[Run]:
     """Return the runs that are still to do, or raise BadInput. Their journals are held in `claims`."""
     folder, participant = DataFolder(booking.root), clean_id(booking.participant)
     refuse_look_alike(participant, folder.known_ids())
-    kept = Cells(booking.programme.factors, folder.kept, folder.excluded).assign(participant, booking.cell)
+    kept = folder.cells(booking.programme.factors, booking.programme.labels).assign(participant, booking.cell)
     protocols = booking.programme.in_order(kept)
     paths = [folder.journal_path(participant, protocol.settings.label) for protocol in protocols]
     materials = [p.experiment.look.gather(p.settings, booking.mode == REAL) for p in protocols]
@@ -85,7 +84,7 @@ def book(booking: Booking, claims: ExitStack) -> list[Run]:
             _require_unchanged(journal, protocol, found)
             if journal.finished:
                 continue
-            header, scheduler = journal.header, _catch_up(journal)
+            header, scheduler = journal.header, _catch_up(journal, protocol)
         else:
             header = draw_header(
                 booking.programme.name, protocol, person, booking.rig, found, seed, booking.mode
@@ -128,22 +127,33 @@ def _require_resume_as_needed(
 
 
 def _require_unchanged(journal: Journal, protocol: Protocol, materials: Mapping[str, Any]) -> None:
-    then, now = dict(leaves(journal.header["settings"])), dict(leaves(protocol.settings.model_dump()))
+    """Files may have moved, as to a spare PC: what they hold is compared, and not where they are."""
+    settings, header = protocol.settings, journal.header
+    now = dict(leaves(as_stored(settings.model_dump())))
     changed = [
-        f"{name} was {then[name]!r}, not {now.get(name)!r}" for name in then if then[name] != now.get(name)
+        f"{name} was {then!r}, not {now.get(name)!r}"
+        for name, then in leaves(header["settings"])
+        if then != now.get(name) and name not in settings.locations()
     ]
+    for name in settings.locations():
+        if (now[name] or header["settings"].get(name)) and _held(header["materials"], name) != _held(
+            materials, name
+        ):
+            changed.append(f"the content of `{name}` differs")
     if changed:
         raise BadInput(
             f"The protocol has changed since this run began: {'; '.join(changed)}. "
-            "Resume with the same protocol and --set values."
+            "Resume with the same protocol, files and --set values."
         )
-    if journal.header["materials"].get("faces") != materials.get("faces"):
-        raise BadInput("The files in `faces` have changed since this run began. Put the earlier ones back.")
 
 
-def _catch_up(journal: Journal) -> Scheduler:
+def _held(materials: Mapping[str, Any], name: str) -> dict[str, Any]:
+    return {key: value for key, value in leaves(materials.get(name)) if not key.endswith(("file", "font"))}
+
+
+def _catch_up(journal: Journal, protocol: Protocol) -> Scheduler:
     try:
-        return replay(journal).scheduler
+        return replay(journal, protocol).scheduler
     except Difference as difference:
         raise BadInput(
             f"{journal.path} does not follow from the task's rules. {difference} "

@@ -9,7 +9,7 @@ from typing import Any
 
 from cuelock import __version__
 from cuelock.config.protocols import Protocol
-from cuelock.data.journal import FORMAT
+from cuelock.data.journal import FORMAT, as_stored
 from hardware.rig import Rig
 from tasks.chance import Chance
 from tasks.markers import marker_table
@@ -38,7 +38,7 @@ def draw_header(
     """The seed is mixed with the ID and the task, so one seed for a whole study still varies the plans."""
     task, label = protocol.rules(), protocol.settings.label
     plans = draw_plans(task, Setup(person.id, Chance(f"{seed} {person.id} {label}"), person.kept, materials))
-    return {
+    header = {
         "format": FORMAT,
         "participant": person.id,
         "label": label,
@@ -61,6 +61,8 @@ def draw_header(
         "materials": materials,
         "plans": {phase.value: vars(plan) for phase, plan in plans.items()},
     }
+    # So that the run plays the very plan that a resume will read.
+    return dict(as_stored(header))
 
 
 def plans_of(header: Mapping[str, Any]) -> dict[Phase, Plan]:

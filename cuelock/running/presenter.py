@@ -149,7 +149,8 @@ class Presenter:
                 self.record_fault(report.device, report.message)
 
     def record_fault(self, device: str, message: str) -> None:
-        self._record({"event": "fault", "t": self.now(), "device": device, "message": message})
+        where = events.place(self._screens[-1].part) if self._screens else {}
+        self._record({"event": "fault", "t": self.now(), **where, "device": device, "message": message})
 
     def now(self) -> float:
         return round(self._station.now(), 6)

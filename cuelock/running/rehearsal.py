@@ -1,13 +1,16 @@
 """Plays a run on the virtual station before the real one, to meet its screens and its faults early."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Set
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from cuelock.config.protocols import Protocol
+from cuelock.data.journal import Journal, as_stored
 from cuelock.running.conductor import Conductor, Manner, MemoryRecorder
 from cuelock.running.header import plans_of
 from cuelock.running.playing import seat
+from cuelock.running.replay import Difference, replay
 from hardware.rig import Rig, Wired, output_name
 from hardware.virtual import IdlePort, VirtualStation
 from tasks.chance import Chance
@@ -40,24 +43,28 @@ def rehearse(protocol: Protocol, header: Mapping[str, Any], rig: Rig) -> dict[Sc
     screens: dict[Screen, bool] = {}
     eager_rounds = max(1, min(30, 150 // header["trials"]))
     for seed, kind in enumerate([_Still, *[_Eager] * eager_rounds]):
-        _rehearse_once(protocol, header, rig, kind(protocol.settings, Chance(seed), {}), screens)
+        events = _rehearse_once(protocol, header, rig, kind(protocol.settings, Chance(seed), {}), screens)
+    try:
+        replay(Journal(Path(protocol.task), {**header, "task": protocol.task}, as_stored(events)))
+    except Difference as difference:
+        raise BadInput(
+            f"{protocol.task} plays differently the second time, so it could not be resumed. {difference} "
+            "Make every random draw in `plan`."
+        ) from None
     return screens
 
 
 def _rehearse_once(
     protocol: Protocol, header: Mapping[str, Any], rig: Rig, player: Player, screens: dict[Screen, bool]
-) -> None:
+) -> MemoryRecorder:
     wired = [spec for spec in rig.triggers if isinstance(spec, Wired)]
     ports = [IdlePort(output_name(spec), spec.pulse_ms, spec.gap_ms) for spec in wired]
     station, recorder = VirtualStation(rig.display.refresh_hz, ports), MemoryRecorder()
     play, columns = seat(player, station.keyboard), header["columns"].keys()
 
     def watch(step: Show | Ask, part: Part, onset: float) -> None:
+        _require_sound(step, protocol, columns, station.keys)
         screens[step.screen] = screens.get(step.screen) or part.phase in TRIALS
-        if unknown := {*(step.facts or ()), *filter(None, [step.stray])} - columns:
-            raise BadInput(
-                f"{protocol.task} fills a column {min(unknown)!r}. Add it to the task's `columns`."
-            )
         if (part.trial or 0) > MOST_TRIALS:
             raise Quit
         play(step, part, onset)
@@ -67,6 +74,18 @@ def _rehearse_once(
         Conductor(station, Scheduler(protocol.rules(), plans_of(header)), recorder, manner).run()
     if wired:
         _require_room(recorder, max(spec.pulse_ms + spec.gap_ms for spec in wired))
+    return recorder
+
+
+def _require_sound(step: Show | Ask, protocol: Protocol, columns: Set[str], keys: Collection[str]) -> None:
+    if unknown := {*(step.facts or ()), *filter(None, [step.stray])} - columns:
+        raise BadInput(f"{protocol.task} fills a column {min(unknown)!r}. Add it to the task's `columns`.")
+    if isinstance(step, Ask) and (unheard := {*step.options} - {*keys}):
+        raise BadInput(f"{protocol.task} asks for the key {min(unheard)!r}. Add it to the settings' `keys`.")
+    try:
+        hash(step.screen)
+    except TypeError:
+        raise BadInput(f"{protocol.task} puts a list or dict in {step.screen}. Make it a tuple.") from None
 
 
 def _require_room(events: MemoryRecorder, slot_ms: float) -> None:

@@ -5,12 +5,9 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any
-
-from pydantic_core import from_json, to_json
 
 from cuelock.config.protocols import Protocol, restore_protocol
-from cuelock.data.journal import Event, Journal
+from cuelock.data.journal import Event, Journal, as_stored
 from cuelock.running import events
 from cuelock.running.header import plans_of
 from hardware.station import ResponseWindow
@@ -32,11 +29,11 @@ class Replay:
     stretches: list[list[tuple[float, Screen]]] = field(default_factory=list)
 
 
-def replay(journal: Journal) -> Replay:
-    header = journal.header
-    protocol = restore_protocol(header["task"], header["settings"], str(journal.path))
+def replay(journal: Journal, protocol: Protocol | None = None) -> Replay:
+    """Without a `protocol`, the journal's own is loaded."""
     with reading(journal):
-        result = Replay(protocol, Scheduler(protocol.rules(), plans_of(header)))
+        protocol = protocol or restore_protocol(journal.header["task"], journal.header["settings"])
+        result = Replay(protocol, Scheduler(protocol.rules(), plans_of(journal.header)))
         for stretch in journal.stretches():
             result.stretches.append(_Stretch(result.scheduler, stretch).confirm())
     return result
@@ -140,14 +137,10 @@ class _Stretch:
 def _compare(line: Event, expected: Event, keys: tuple[str, ...]) -> None:
     for key in keys:
         recorded, given = line.get(key), expected.get(key)
-        if recorded != given and recorded != _as_stored(given):
+        if recorded != given and recorded != as_stored(given):
             raise Difference(
                 f"{_name(line)}: the journal has {key} {recorded!r}, but the rules give {given!r}."
             )
-
-
-def _as_stored(value: Any) -> Any:
-    return from_json(to_json(value, serialize_unknown=True))
 
 
 def _name(line: Event) -> str:

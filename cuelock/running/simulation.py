@@ -12,7 +12,6 @@ from typing import Any
 
 from cuelock.config.protocols import load_programme
 from cuelock.data.bids import write_tables
-from cuelock.data.counterbalance import Cells
 from cuelock.data.folder import SIMULATED, DataFolder, brief
 from cuelock.data.journal import Journal
 from cuelock.data.journal_writer import create_journal
@@ -52,11 +51,10 @@ def recruit(job: Simulation, count: int) -> list[Person]:
         protocol.experiment.player(job.player)[1](protocol.settings, Chance(0), job.parameters)
         protocol.experiment.look.gather(protocol.settings, False)
     folder.require_fit_for(SIMULATED)
-    labels = {protocol.settings.label for protocol in programme.protocols}
-    busy = {run["participant"] for run in folder.runs.values() if run["label"] in labels}
+    busy = folder.who_did(programme.labels)
     known = {look_alike(who): who for who in folder.known_ids()}
     ids = (known.get(str(number), f"{number:02}") for number in itertools.count(1))
-    cells, people = Cells(programme.factors, folder.kept, folder.excluded), []
+    cells, people = folder.cells(programme.factors, programme.labels), []
     for who in itertools.islice((who for who in ids if who not in busy), count):
         people.append(Person(who, cells.assign(who)))
     return people

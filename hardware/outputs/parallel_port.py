@@ -76,7 +76,8 @@ class InpOutPort(Port):
             return ctypes.CDLL("inpoutx64.dll", winmode=0)
         except OSError:
             raise DeviceError(
-                "inpoutx64.dll was not found.", "Install InpOut, and put that file in the folder of rig.toml."
+                "inpoutx64.dll was not found.",
+                "Install InpOut, and put that file in the folder that you start cuelock in.",
             ) from None
 
     def write(self, code: int) -> None:

@@ -65,7 +65,7 @@ class CasinoSettings(Settings):
     machine_probabilities: Annotated[list[Probability], Field(min_length=4, max_length=4)]
     better_casino_probability: Probability
     worse_casino_probability: Probability
-    good_points: Literal[0, 5]
+    good_points: Annotated[int, Field(ge=0, le=POINTS, multiple_of=POINTS)]
     win_colour: Literal["green", "red"]
     win_cents: Cents
     loss_cents: Cents

@@ -13,6 +13,7 @@ RUN = ("run", "--participant", "01")
     [
         ("casino", "blocks=four", "blocks = 'four': it must be a valid integer"),
         ("casino", "blocks=true", "valid integer"),
+        ("casino", "good_points=false", "valid integer"),
         ("casino", "blocks=0", "greater than or equal to 1"),
         ("casino", "blocks", "KEY=VALUE"),
         ("casino", "blocks=3000", "over the limit of 100,000"),
@@ -111,6 +112,8 @@ def test_a_file_from_notepad_in_an_odd_folder_gives_the_same_settings(tmp_path):
     (folder / "base.toml").write_bytes(
         '\ufeffextends = "Casino"\r\n\r\ncurrency = "€"\r\n[timing]\r\niti = 2'.encode()
     )
-    (folder / "mine.toml").write_text("extends = 'base.toml'\nkeys.left = 'D'\nwording = 'de.toml'")
-    changes = ["currency=€", "timing.iti=2", "keys.left=d", f"wording={folder / 'de.toml'}"]
+    (folder / "mine.toml").write_text(
+        "extends = 'base.toml'\nkeys.left = 'D'\nkeys.right = 2\nwording = 'de.toml'"
+    )
+    changes = ["currency=€", "timing.iti=2", "keys.left=d", "keys.right='2'", f"wording={folder / 'de.toml'}"]
     assert load_programme(str(folder / "mine.toml")).protocols == load_programme("casino", changes).protocols

@@ -73,6 +73,20 @@ def test_cells_stay_near_even_whoever_comes_for_whichever_task(visits):
     assert len(cells) == 4 and max(cells.values()) - min(cells.values()) <= 2
 
 
+def test_protocols_that_take_turns_are_each_counterbalanced():
+    kept, sides = {}, {0: [], 1: []}
+    for who in range(8):
+        peers = range(who % 2, who, 2)
+        kept[who] = Cells(CASINO, kept, peers=peers).assign(who)
+        sides[who % 2].append(kept[who]["better_casino"])
+    assert [taken.count("left") for taken in sides.values()] == [2, 2]
+
+
+def test_a_slip_in_the_folder_to_exclude_from_makes_nothing(tmp_path):
+    assert cuelock("exclude", "07", "--reason", "x", "--data", "typo", cwd=tmp_path).returncode == 2
+    assert not (tmp_path / "typo").exists()
+
+
 def test_a_cell_can_be_set_by_hand_but_not_changed():
     cells = Cells(CASINO, {"01": {"better_casino": "left"}}, ())
     assert cells.assign("02", {"better_casino": "left"}) == {"better_casino": "left"}

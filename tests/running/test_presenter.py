@@ -4,7 +4,8 @@ from pytest import approx
 from cuelock.data.progress import Progress
 from cuelock.data.tables import event_rows, trial_rows
 from cuelock.running.replay import replay
-from hardware.virtual import VirtualStation
+from hardware.reports import Fault
+from hardware.virtual import IdlePort, VirtualStation
 from tests.virtual import of_kind, play, timeline
 
 FEW = "trials_per_condition=2"
@@ -74,6 +75,25 @@ def test_a_second_escape_quits_at_once(seconds, last):
     assert [row["status"] for row in trial_rows(journal)] == ["complete", last]
     assert journal.events[-1]["reason"] == "the operator pressed Escape"
     assert replay(journal).scheduler.upcoming().trial == 3
+
+
+def test_a_key_just_after_a_quit_answers_nothing_in_the_replay_either():
+    def script(step, part):
+        return [("escape", 0.001), ("escape", 0.002), ("f", 0.005)] if step.marker == "doors" else []
+
+    journal = play("casino", script=script, station=VirtualStation(60, [IdlePort("port", 10, 10)]))
+    assert replay(journal).scheduler.upcoming().trial == 2
+
+
+def test_a_trial_without_a_keyboard_does_not_pass_for_holding_back():
+    station = VirtualStation()
+
+    def script(step, part):
+        if (part.trial, step.screen.kind) in ((2, "target"), (3, "fixation")) and step.stray != "early_press":
+            station.reports.append(Fault("keyboard", "Unplugged."))
+
+    rows = trial_rows(play("gonogo-monetary", FEW, script=script, station=station))
+    assert [row["status"] for row in rows[:4]] == ["complete", "keyboard_lost", "complete", "complete"]
 
 
 def test_a_long_silence_stops_the_run():

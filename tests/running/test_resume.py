@@ -147,6 +147,21 @@ def test_a_changed_protocol_is_refused_by_its_settings(begun):
         book(changed, claims)
 
 
+def test_a_study_that_has_moved_resumes_unless_its_files_have_changed(tmp_path, hasty):
+    def booking(folder, **options):
+        return short("casino", folder / "data", f"wording={folder / 'own.toml'}", **options)
+
+    (here := tmp_path / "here").mkdir()
+    (here / "own.toml").write_text('shared.too_slow = "Zu langsam"')
+    sit(booking(here), Random(1))
+    there = here.rename(tmp_path / "there")
+    with ExitStack() as claims:
+        book(booking(there, resume=True), claims)
+    (there / "own.toml").write_text('shared.too_slow = "Trop lent"')
+    with pytest.raises(BadInput, match="`wording` differs"), ExitStack() as claims:
+        book(booking(there, resume=True), claims)
+
+
 def test_a_second_casino_protocol_needs_a_confirmation_and_keeps_the_cell(tmp_path, hasty):
     sit(short("casino", tmp_path, mode="real", cell={"better_casino": "right"}), Random(0))
     second = short("casino-reversed", tmp_path, mode="real")
