@@ -7,6 +7,8 @@ from typing import Annotated
 
 from typer import Option
 
+from tasks.errors import Quit
+
 SHORT = {
     "casino": ("blocks=1", "trials_per_block=4", "practice_trials=0"),
     "gonogo": ("trials_per_condition=2", "practice_trials=0"),
@@ -18,31 +20,48 @@ def demo(
     data: Annotated[Path, Option(metavar="DIR", help="Where the data and the report go.")] = Path("demo"),
 ) -> None:
     """Play a few trials of each task, and get a report. Escape twice quits."""
+    from hardware.display import has_display
+
+    try:
+        if has_display():
+            _play(data, watch)
+        else:
+            _simulate(data)
+    except Quit:
+        _report(data)
+        raise
+    _report(data)
+
+
+def _play(data: Path, watch: bool) -> None:
     from cuelock.config.protocols import load_programme
     from cuelock.data.folder import DRY_RUN, DataFolder
-    from cuelock.running import simulation
     from cuelock.running.booking import Booking, book
-    from cuelock.running.session import conduct, wrap_up
-    from hardware.display import has_display
+    from cuelock.running.session import conduct
     from hardware.rig import Rig
 
-    if has_display():
-        participant, rig = DataFolder(data).next_free_id(), Rig(triggers=[])
-        with ExitStack() as claims:
-            bookings = [
-                Booking(load_programme(*short), participant, rig, data, DRY_RUN) for short in SHORT.items()
-            ]
-            runs = [run for booking in bookings for run in book(booking, claims)]
-            conduct(runs, rig, data, attended=not watch, player="" if watch else None)
-    else:
-        print("There is no display, so a simulated participant plays.")
-        before = DataFolder(data).journals()
-        for name, changes in SHORT.items():
-            job = simulation.Simulation(name, changes, data, secrets.randbits(31))
-            list(simulation.simulate(job, simulation.recruit(job, 1)))
-        for path in sorted({*DataFolder(data).journals()} - {*before}):
-            print("", *wrap_up(path, data), sep="\n")
+    participant, rig = DataFolder(data).next_free_id(), Rig(triggers=[])
+    bookings = [Booking(load_programme(*short), participant, rig, data, DRY_RUN) for short in SHORT.items()]
+    with ExitStack() as claims:
+        runs = [run for booking in bookings for run in book(booking, claims)]
+        conduct(runs, rig, data, attended=not watch, player="" if watch else None, brief=True)
 
+
+def _simulate(data: Path) -> None:
+    from cuelock.data.folder import DataFolder
+    from cuelock.running import simulation
+    from cuelock.running.session import wrap_up
+
+    print("There is no display, so a simulated participant plays.")
+    before = DataFolder(data).journals()
+    for name, changes in SHORT.items():
+        job = simulation.Simulation(name, changes, data, secrets.randbits(31))
+        list(simulation.simulate(job, simulation.recruit(job, 1)))
+    for path in sorted({*DataFolder(data).journals()} - {*before}):
+        print("", *wrap_up(path, data, brief=True), sep="\n")
+
+
+def _report(data: Path) -> None:
     from cuelock.analysis.behaviour import analyse
 
     print(f"\nReport: {analyse(data).write(data / 'derivatives' / 'report')}")

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from typer import Option
 
 from cuelock.cli.options import Changes, DataPath, ProtocolName, RigPath, Seed, pairs
+from tasks.errors import Quit
 
 
 def run(
@@ -52,5 +53,9 @@ def run(
             path = DataFolder(root).journal_path(clean_id(participant), finished.settings.label)
             if path not in [run.path for run in runs]:
                 print("Finished earlier:", "\n".join(wrap_up(path, root)))
-        if runs:
-            conduct(runs, loaded_rig, root, attended=not unattended)
+        try:
+            if runs:
+                conduct(runs, loaded_rig, root, attended=not unattended)
+        except Quit:
+            print("To go on, give the same command with --resume.")
+            raise

@@ -105,7 +105,9 @@ def _layers(name: str, folder: Path, above: tuple[Path, ...]) -> list[_Layer]:
         loop = " → ".join(file.name for file in (*above, path))
         raise BadInput(f"{above[0]}: `extends` goes round in a loop ({loop}). End it on a built-in protocol.")
     if not path.is_file():
-        nearest = difflib.get_close_matches(Path(name).stem.lower(), BUILT_IN, 1)
+        nearest = difflib.get_close_matches(
+            name.lower(), [*BUILT_IN, *(f.name for f in folder.glob("*.toml"))], 1
+        )
         hint = f"Did you mean {nearest[0]}?" if nearest else f"Name a file, or one of: {', '.join(BUILT_IN)}."
         raise BadInput(f"{f'{above[-1]}: ' if above else ''}There is no protocol {name!r}. {hint}")
     if path.suffix.lower() == ".py":

@@ -90,7 +90,9 @@ def _as_toml(value: Any) -> str:
 
 def _suggest(model: type[BaseModel], key: str, name: str) -> str:
     known = sorted(set(_setting_names(model)))
-    nearest = difflib.get_close_matches(key.lower(), [full.rpartition(".")[2] for full in known], 1, 0)[0]
+    names = [full.rpartition(".")[2] for full in known]
+    begun = [one for one in names if one.startswith(key.lower())]
+    nearest = difflib.get_close_matches(key.lower(), begun or names, 1, 0)[0]
     matches = [full for full in known if full.rpartition(".")[2] == nearest]
     best = difflib.get_close_matches(name, matches, 1, 0)[0]
     if nearest == key and "." not in best:

@@ -1,13 +1,16 @@
 """How a run is going, counted from its journal's events as they come."""
 
-from collections import Counter
-from collections.abc import Iterable, Mapping
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from cuelock.data.journal import Event, Journal
 
 # A rule of thumb for an average of feedback-locked epochs.
 FEW_TRIALS = 20
+MANY_STRAYS = 0.25
 
 
 class Progress:
@@ -19,6 +22,8 @@ class Progress:
         self.balance_cents: int = header["settings"]["start_cents"]
         self.late_frames = self.markers_sent = self.markers_delayed = self.markers_lost = 0
         self.wrong_answers: Counter[str] = Counter()
+        self.strays: defaultdict[str, set[int]] = defaultdict(set)
+        """The trials with a press at the wrong time, under the column that it sets."""
         self.usable: Counter[str] = Counter()
         """For each marker, how often it came on its frame and reached every output."""
         self.problem = ""
@@ -40,6 +45,8 @@ class Progress:
             match event["event"]:
                 case "screen":
                     self._add_screen(event)
+                case "press" if "stray" in event and event["phase"] == "trial":
+                    self.strays[event["stray"]].add(event["trial"])
                 case "marker":
                     self._add_marker(event)
                 case "end":
@@ -109,35 +116,52 @@ class Progress:
     def line(self) -> str:
         """The state of a running task, in one line."""
         parts = [f"Trial {self.trials_done}/{self.header['trials']}"]
-        parts += [] if self.seconds_left is None else [f"{self.seconds_left / 60:.0f} min left"]
+        parts += [] if self.seconds_left is None else [f"{math.ceil(self.seconds_left / 60)} min left"]
         parts += [self.money(self.balance_cents)] * self.header["pays"]
-        parts += [f"missed {self.missed}", f"late frames {self.late_frames}"]
+        parts += [f"missed {self.missed}"]
+        parts += [f"{name.replace('_', ' ')} {len(trials)}" for name, trials in self.strays.items()]
+        parts += [f"late frames {self.late_frames}"]
         return ", ".join([*parts, f"markers delayed {self.markers_delayed}, lost {self.markers_lost}"])
 
     def payment(self) -> str:
         hourly_cents = self.header["settings"]["hourly_cents"]
-        parts = [f"{self.money(self.bonus_cents)} from the task"] * self.header["pays"]
+        below_zero = f", which ended at {self.money(self.balance_cents)}" * (self.balance_cents < 0)
+        parts = [f"{self.money(self.bonus_cents)} from the task{below_zero}"] * self.header["pays"]
         if hourly_cents:
-            rate = f"{self.seconds / 60:.0f} min at {self.money(hourly_cents)} an hour"
+            rate = f"{self.seconds / 60:.1f} min at {self.money(hourly_cents)} an hour"
             parts.append(f"{self.money(self.time_cents)} for {rate}")
         total = self.money(self.bonus_cents + self.time_cents)
-        return f"Payment: {total} ({' + '.join(parts)})." if hourly_cents else f"Payment: {total}."
+        return (
+            f"Payment: {total} ({' + '.join(parts)})." if hourly_cents or below_zero else f"Payment: {total}."
+        )
 
-    def summary(self) -> list[str]:
-        """What the operator should know at the end."""
-        lines = [
+    def summary(self, *, brief: bool = False) -> list[str]:
+        """What the operator should know at the end. A `brief` one does not judge the data."""
+        return [
             f"Trials: {self._trials_begun} of {self.header['trials']} "
             f"({self.missed} missed, {self.interrupted} interrupted).",
             f"Late frames: {self.late_frames}. "
             f"Markers: {self.markers_sent}, {self.markers_delayed} delayed, {self.markers_lost} lost.",
+            *(() if brief else (*self._usable_trials(), *self._warnings())),
+            self.payment(),
         ]
+
+    def _usable_trials(self) -> Iterator[str]:
         groups: dict[str, list[str]] = {}
-        for name, count in self.cells.items():
-            group, _, cell = name.partition("/")
-            groups.setdefault(group, []).append(f"{cell} {count}{'!' * (count < FEW_TRIALS)}".strip())
-        lines += [f"Usable {group}: {', '.join(cells)}" for group, cells in groups.items()]
-        if any(count < FEW_TRIALS for count in self.cells.values()):
-            lines.append(f"Warning: cells marked ! have fewer than {FEW_TRIALS} trials.")
-        if self.wrong_answers:
-            lines.append(f"Warning: wrong answers to the questions on {', '.join(self.wrong_answers)}.")
-        return [*lines, self.payment()]
+        for name, count in self.cells.items() if self._trials_begun else ():
+            group, _, level = name.rpartition("/")
+            groups.setdefault(group, []).append(f"{level.replace('_', ' ')} {count}")
+        if groups:
+            yield "Usable trials for each EEG contrast:"
+        for group, levels in groups.items():
+            yield f"  {re.sub('[_/]', ' ', group)}: {', '.join(levels)}"
+
+    def _warnings(self) -> Iterator[str]:
+        if self._trials_begun and (few := sum(count < FEW_TRIALS for count in self.cells.values())):
+            yield f"Warning: {few} of these have fewer than {FEW_TRIALS} trials, which makes a noisy average."
+        for name, trials in self.strays.items():
+            if len(trials) > MANY_STRAYS * self._trials_begun:
+                yield f"Warning: {len(trials)} trials had the flag {name}. Ask when they thought they should press."
+        if wrong := self.wrong_answers.total():
+            names = ", ".join(f"“{name}”" for name in self.wrong_answers)
+            yield f"Note: {wrong} wrong answer{'s' * (wrong > 1)} on the instructions ({names}), asked again."

@@ -7,7 +7,7 @@ from cuelock.data.journal import Event, Journal
 
 Row = dict[str, Any]
 
-KEYBOARD_LOST = "keyboard_lost"
+INTERRUPTED, KEYBOARD_LOST = "interrupted", "keyboard_lost"
 FIRST_COLUMNS = ("trial", "block", "status")
 LAST_COLUMNS = ("cents", "balance_cents", "late_frames")
 EVENT_COLUMNS = ("onset", "duration", "trial", "trial_type", "value", "response_time", "phase", "source")
@@ -22,7 +22,7 @@ def trial_columns(journal: Journal) -> list[str]:
 def trial_rows(journal: Journal, phase: str = "trial") -> list[Row]:
     """Return a row for each trial that was begun: the real ones, or those of the "practice"."""
     blank = {name: column["default"] for name, column in journal.header["columns"].items()}
-    blank |= {"status": "interrupted", "cents": 0, "late_frames": 0}
+    blank |= {"status": INTERRUPTED, "cents": 0, "late_frames": 0}
     rows: dict[int, Row] = {}
     for event in journal.events:
         if event.get("phase") != phase:
@@ -38,9 +38,9 @@ def trial_rows(journal: Journal, phase: str = "trial") -> list[Row]:
             row["late_frames"] += event["late_frames"]
         if "stray" in event:
             row[event["stray"]] = 1
-        if row["status"] == "interrupted":
+        if row["status"] == INTERRUPTED:
             lost = event.get("device") == "keyboard"
-            row["status"] = KEYBOARD_LOST if lost else event.get("status", "interrupted")
+            row["status"] = KEYBOARD_LOST if lost else event.get("status", INTERRUPTED)
     balance_cents = journal.header["settings"]["start_cents"]
     for row in rows.values():
         row["balance_cents"] = balance_cents = balance_cents + row["cents"]

@@ -120,8 +120,8 @@ def _require_resume_as_needed(
     if journals and not booking.resume:
         if len(journals) == len(paths) and all(journal.finished for journal in journals.values()):
             raise BadInput(
-                f"{participant} has finished {name}, so there is nothing to --resume, and nothing is "
-                "overwritten. Use another ID."
+                f"{participant} has finished {name}, and nothing is overwritten. Use another ID "
+                "(--resume is for an unfinished run)."
             )
         raise BadInput(f"{participant} has begun {name}. Add --resume to go on, or use another ID.")
 

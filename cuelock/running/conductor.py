@@ -5,11 +5,13 @@ from datetime import datetime
 from typing import Any, Protocol
 
 from cuelock.data.journal import Event
+from cuelock.data.tables import INTERRUPTED
 from cuelock.running.events import place
 from cuelock.running.presenter import Presenter, Watcher
 from hardware.station import Station
 from tasks.errors import Quit
 from tasks.scheduler import INTERLUDES, TRIALS, Part, Phase, Scheduler
+from tasks.steps import Ask
 
 
 class Recorder(Protocol):
@@ -84,16 +86,20 @@ class Conductor:
                 break
             presenter.withdraw()
             self._pause()
+        cut = False
         while step:
             press = presenter.present(step, part)
+            if cut := isinstance(step, Ask) and step.within is None and press is None:
+                break
             try:
                 step = steps.send(press)
             except StopIteration:
                 break
             presenter.prepare(step)
-        result = {"status": self._scheduler.status, "balance_cents": self._scheduler.balance_cents}
+        status = INTERRUPTED if cut else self._scheduler.status
+        result = {"status": status, "balance_cents": self._scheduler.balance_cents}
         self._recorder.append({"event": "end", "t": presenter.now(), **place(part), **result})
-        self._scheduler.leave(part)
+        self._scheduler.leave(part, cut=cut)
         if part.phase in TRIALS and self._manner.mind_silence:
             self._silent_trials = self._silent_trials + 1 if presenter.presses == presses_before else 0
 

@@ -9,7 +9,7 @@ from cuelock.running import events
 from hardware.reports import KeyPress, Receipt
 from hardware.station import KEY_TRANSIT_S, ResponseWindow, Station
 from tasks.errors import Quit
-from tasks.scheduler import Part, Phase, Scheduler
+from tasks.scheduler import INTERLUDES, TRIALS, Part, Phase, Scheduler
 from tasks.settings import CONTINUE_KEY, PAUSE_KEY
 from tasks.steps import Ask, Press, Show
 
@@ -55,7 +55,10 @@ class Presenter:
         self._station.release()
 
     def present(self, step: Show | Ask, part: Part) -> Press | None:
-        """Flip to the prepared screen. Return at once for a Show, and with its result for an Ask."""
+        """Flip to the prepared screen. Return at once for a Show, and with its result for an Ask.
+
+        Outside trials, a screen that would wait for ever returns unanswered when a pause is asked for.
+        """
         if isinstance(step, Show):
             self._flip(step, part)
             return None
@@ -66,7 +69,8 @@ class Presenter:
         if step.then:
             self.prepare(step.then, cut_short)
             self._flip(step.then, part)
-        self._wait(window.closes + KEY_TRANSIT_S, window)
+        pausable = step.within is None and part.phase not in TRIALS + INTERLUDES
+        self._wait(window.closes + KEY_TRANSIT_S, window, pausable=pausable)
         self._station.close_window()
         self.take_reports()
         if not step.then and (cut_short or not window.answer):
@@ -126,14 +130,14 @@ class Presenter:
             self._wait(dark_at - self._frames.swap_ahead_s)
             self._station.flip()
 
-    def _wait(self, until: float, unless: ResponseWindow | None = None) -> None:
+    def _wait(self, until: float, unless: ResponseWindow | None = None, *, pausable: bool = False) -> None:
         station = self._station
         while True:
             if station.reports:
                 self.take_reports()
             if reason := self._quit_reason or station.stop_reason:
                 raise Quit(reason)
-            if station.now() >= until or (unless and unless.answer):
+            if station.now() >= until or (unless and unless.answer) or (pausable and self.pause_asked):
                 return
             station.nap(until)
 

@@ -8,11 +8,12 @@ from dataclasses import dataclass, field
 
 from cuelock.config.protocols import Protocol, restore_protocol
 from cuelock.data.journal import Event, Journal, as_stored
+from cuelock.data.tables import INTERRUPTED
 from cuelock.running import events
 from cuelock.running.header import plans_of
 from hardware.station import ResponseWindow
 from tasks.errors import BadInput
-from tasks.scheduler import INTERLUDES, Part, Phase, Scheduler
+from tasks.scheduler import INTERLUDES, TRIALS, Part, Phase, Scheduler
 from tasks.steps import Ask, Press, Screen, Show
 
 
@@ -82,6 +83,9 @@ class _Stretch:
             _compare(line, events.describe_screen(step, part, self._scheduler), events.SCREEN_KEYS)
             self._shown.append((line, step, part))
             line = next(self._lines, None)
+            if line and line.get("status") == INTERRUPTED and part.phase not in TRIALS:
+                line = None
+                break
         if line:
             result = {"status": self._scheduler.status, "balance_cents": self._scheduler.balance_cents}
             _compare(line, {"event": "end", **events.place(part), **result}, ("event", "phase", *result))

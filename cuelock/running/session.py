@@ -23,7 +23,15 @@ from tasks.errors import Quit
 FOLLOW_EVERY_S = 0.5
 
 
-def conduct(runs: Sequence[Run], rig: Rig, root: Path, *, attended: bool, player: str | None = None) -> None:
+def conduct(
+    runs: Sequence[Run],
+    rig: Rig,
+    root: Path,
+    *,
+    attended: bool,
+    player: str | None = None,
+    brief: bool = False,
+) -> None:
     """Raise Quit if a run stops early. A `player` (its name; "" for the default) presses the keys."""
     real = runs[0].header["mode"] == REAL
     with open_station(rig, runs[0].protocol.settings.background, real=real) as station:
@@ -34,12 +42,12 @@ def conduct(runs: Sequence[Run], rig: Rig, root: Path, *, attended: bool, player
             watcher = None
             if player is not None:
                 watcher = seat(cast(run.protocol, run.header, player or None, {}), station.keyboard)
-            _conduct_one(run, station, rig, root, Manner(attended, real and attended, watcher=watcher))
+            _conduct_one(run, station, rig, root, Manner(attended, real and attended, watcher=watcher), brief)
         if problems := station.problems():
             raise Quit(" ".join(problems))
 
 
-def _conduct_one(run: Run, station: LiveStation, rig: Rig, root: Path, manner: Manner) -> None:
+def _conduct_one(run: Run, station: LiveStation, rig: Rig, root: Path, manner: Manner, brief: bool) -> None:
     from stimuli.stage import Stage
 
     station.window.psychopy.color = run.protocol.settings.background
@@ -59,21 +67,19 @@ def _conduct_one(run: Run, station: LiveStation, rig: Rig, root: Path, manner: M
     finally:
         rescued = writer.close()
         if not rescued:
-            print(*wrap_up(run.path, root), sep="\n", flush=True)
+            print(*wrap_up(run.path, root, brief=brief), sep="\n", flush=True)
     if rescued:
         raise Quit(f"the disk took no more. The whole journal is {rescued}: copy it over {run.path}")
 
 
-def wrap_up(path: Path, root: Path) -> list[str]:
+def wrap_up(path: Path, root: Path, *, brief: bool = False) -> list[str]:
     """Write a run's tables, and return its summary for the operator."""
     journal, folder = read_journal(path), DataFolder(root)
     refused = write_tables(root, journal)[1] + [root / "participants.tsv"] * (not folder.catch_up())
     lines = [
         f"sub-{journal.header['participant']}, {journal.header['label']}",
-        *Progress.of(journal).summary(),
+        *Progress.of(journal).summary(brief=brief),
     ]
-    if not journal.finished:
-        lines.append("The run is unfinished. To go on, give the same command with --resume.")
     if refused:
         lines.append(
             f"{', '.join(table.name for table in refused)} could not be written. Nothing is lost: close the "

@@ -101,4 +101,7 @@ class GoNoGo(Task[GoNoGoSettings]):
 
     def debrief(self, plan: Plan) -> list[str]:
         shapes = plan.given["shapes"]
-        return [f"{shapes[name].capitalize()}: {rule.lower()}." for name, rule in labels.RULES.items()]
+        return [
+            "The task shows how rewards urge us to act, and threats to hold back. Each shape had a rule:",
+            *(f"{shapes[name].capitalize()}: {rule.lower()}." for name, rule in labels.RULES.items()),
+        ]

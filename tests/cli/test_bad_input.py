@@ -29,6 +29,7 @@ RUN = ("run", "--participant", "01")
         ("casino", "better_casino_probability=60", "less than or equal to 1"),
         ("casino", "better_casino_probability=0.3", "swap them"),
         ("casino", "trials_per_blok=3", "Did you mean trials_per_block?"),
+        ("casino", "trials=3", "Did you mean trials_per_block?"),
         ("casino", "iti=3", "Did you mean timing.iti?"),
         ("casino", "Blocks=3", "Did you mean blocks?"),
         ("casino", "keys.left=j", "a key of their own"),

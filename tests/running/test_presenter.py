@@ -77,6 +77,32 @@ def test_a_second_escape_quits_at_once(seconds, last):
     assert replay(journal).scheduler.upcoming().trial == 3
 
 
+@pytest.mark.parametrize("kind", ["page", "question", "rest"])
+def test_escape_on_a_screen_that_waits_pauses_at_once(kind):
+    escapes = [[("escape", 1)]]
+
+    def script(step, part):
+        if part.phase == "pause":
+            return [("space", 1), ("f", 2), ("return", 3)]
+        return escapes.pop() if escapes and step.screen.kind == kind else None
+
+    journal = play("gonogo-monetary", FEW, "break_every=4", script=script, attended=True)
+    screens = of_kind(journal, "screen")
+    n = [screen["screen"] for screen in screens].index("paused")
+    assert screens[n - 1]["screen"] == screens[n + 1]["screen"] == kind
+    assert screens[n]["t"] - screens[n - 1]["t"] == approx(1, abs=0.04)
+    assert journal.finished and replay(journal).scheduler.upcoming() is None
+
+
+def test_pressing_at_the_shape_is_pointed_out_to_the_operator():
+    def script(step, part):
+        return [("space", 0.3), ("space", 0.6)] * (step.screen.kind == "cue")
+
+    progress = Progress.of(play("gonogo-monetary", FEW, script=script))
+    assert "early press 8" in progress.line()
+    assert "Warning: 8 trials had the flag early_press" in "".join(progress.summary())
+
+
 def test_a_key_just_after_a_quit_answers_nothing_in_the_replay_either():
     def script(step, part):
         return [("escape", 0.001), ("escape", 0.002), ("f", 0.005)] if step.marker == "doors" else []
@@ -120,7 +146,7 @@ def test_instructions_page_both_ways_and_a_wrong_answer_is_asked_again():
     ]
     asked = [question["shows"]["name"] for question in of_kind(journal, "screen", screen="question")]
     assert asked == ["colour", "colour", "points", "bar"]
-    assert "wrong answers to the questions on colour" in "".join(Progress.of(journal).summary())
+    assert "1 wrong answer" in "".join(Progress.of(journal).summary())
 
 
 @pytest.mark.parametrize("name", ["casino", "gonogo-monetary"])
