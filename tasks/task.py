@@ -11,15 +11,18 @@ from tasks.settings import Settings
 from tasks.steps import Steps
 
 S = TypeVar("S", bound=Settings)
+# A rule of thumb for an average of feedback-locked epochs.
+ENOUGH_TRIALS = 20
 
 
 @dataclass(frozen=True)
 class Marker:
-    """A trigger code. Those that are a `cell` of a contrast are counted for the operator."""
+    """A trigger code. A `cell` of a contrast is counted for the operator, who is warned below `enough`."""
 
     code: int
     meaning: str
     cell: bool = False
+    enough: int = ENOUGH_TRIALS
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from cuelock.data.journal import Event, Journal
+from tasks.task import ENOUGH_TRIALS
 
-# A rule of thumb for an average of feedback-locked epochs.
-FEW_TRIALS = 20
 MANY_STRAYS = 0.25
 
 
@@ -157,11 +156,16 @@ class Progress:
             yield f"  {re.sub('[_/]', ' ', group)}: {', '.join(levels)}"
 
     def _warnings(self) -> Iterator[str]:
-        if self._trials_begun and (few := sum(count < FEW_TRIALS for count in self.cells.values())):
-            yield f"Warning: {few} of these have fewer than {FEW_TRIALS} trials, which makes a noisy average."
+        markers = self.header["markers"]
+        few = [
+            name for name, count in self.cells.items() if count < markers[name].get("enough", ENOUGH_TRIALS)
+        ]
+        if few and self._trials_begun:
+            which = ", ".join(few) if len(few) < 4 else f"{len(few)} of these"
+            yield f"Warning: too few trials for a clean average in {which}."
         for name, trials in self.strays.items():
             if len(trials) > MANY_STRAYS * self._trials_begun:
-                yield f"Warning: {len(trials)} trials had the flag {name}. Ask when they thought they should press."
+                yield f"Warning: {len(trials)} trials had the flag {name}. Ask if it was clear when to press."
         if wrong := self.wrong_answers.total():
             names = ", ".join(f"“{name}”" for name in self.wrong_answers)
             yield f"Note: {wrong} wrong answer{'s' * (wrong > 1)} on the instructions ({names}), asked again."

@@ -128,11 +128,11 @@ class Casino(Task[CasinoSettings]):
         return self.settings.better_casino_probability if better else self.settings.worse_casino_probability
 
     def debrief(self, plan: Plan) -> list[str]:
-        rules = self.settings
+        better, worse = self.settings.better_casino_probability, self.settings.worse_casino_probability
         lines = [
             "The task shows how the brain responds to feedback at two levels: points, and money.",
             f"The better casino was on the {plan.given['better_casino']}: there, {POINTS} points won "
-            f"{rules.better_casino_probability:.0%} of the time, against {rules.worse_casino_probability:.0%}.",
+            f"{better:.0%} of the time, against {worse:.0%}.",
         ]
         for side, odds in plan.given["odds"].items():
             machines = ", ".join(f"{slot.replace('_', ' ')} {chance:.0%}" for slot, chance in odds.items())

@@ -22,7 +22,9 @@ def markers(version: str) -> dict[str, Marker]:
         table[f"cue/{condition}"] = Marker(base + 11 + n, f"Cue: {RULES[condition].lower()}", cell=True)
         kinds = ("reward", "neutral") if condition.endswith("win") else ("neutral", "punishment")
         for code, kind in enumerate(kinds, base + 21 + 2 * n):
-            table[f"outcome/{condition}/{kind}"] = Marker(code, f"Outcome: {kind}, {condition}", cell=True)
+            # By design, a good learner meets the worse outcome only about 9 times.
+            meaning = f"Outcome: {kind}, {condition}"
+            table[f"outcome/{condition}/{kind}"] = Marker(code, meaning, cell=True, enough=5)
     return table
 
 
