@@ -10,26 +10,33 @@ def analyse(
     data: Annotated[
         Path, Argument(metavar="DATA", help="A data folder, or one Go/No-Go table (CSV or TSV).")
     ],
-    out: Annotated[Path, Option(metavar="DIR", help="The folder for the tables and report.html.")],
+    out: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="The folder for the results; DATA/derivatives/report by default."),
+    ] = None,
 ) -> None:
     """Measure behaviour, fit the learning models, and write tables and a report."""
     from rich.console import Console
     from rich.progress import Progress
 
     from cuelock.analysis import behaviour
+    from tasks.errors import BadInput
 
+    if out is None and data.is_file():
+        raise BadInput(f"{data} is a single table. Name a folder for its results with --out.")
     with Progress(console=Console(stderr=True)) as bar:
         fitting = bar.add_task("Fitting", total=None)
         results = behaviour.analyse(data, progress=lambda n, of: bar.update(fitting, completed=n, total=of))
         writing = bar.add_task("Writing", total=None)
-        report = results.write(out)
+        report = results.write(out or data / "derivatives" / "report")
         bar.update(writing, completed=1, total=1)
 
     quality = results.quality
     for note in results.notes:
         print(note)
+    excluded = f", after excluding {len(results.excluded)}" if results.excluded else ""
     print(
-        f"Participants: {quality.participant.nunique()} ({len(results.excluded)} more excluded). "
+        f"Participants: {quality.participant.nunique()}{excluded}. "
         f"Runs: {len(quality)} ({quality.problems.count()} flagged in the report)."
     )
     print(f"Report: {report}")
