@@ -7,7 +7,7 @@ import typer
 
 
 def align(
-    log: Annotated[Path, typer.Argument(help="A journal, or a table with `onset` and `value`.")],
+    log: Annotated[Path, typer.Argument(help="A journal (.jsonl), or a table with `onset` and `value`.")],
     recording: Annotated[Path, typer.Argument(help="The EEG file, an XDF file, or a table of its markers.")],
     out: Annotated[
         Path | None, typer.Option(help="Write the log's markers, in recording time, here.")

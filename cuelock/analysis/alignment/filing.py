@@ -42,14 +42,14 @@ def file_recording(aligned: Aligned, root: Path, photodiode: str | None) -> Path
     folder, fingerprint = root / f"sub-{who}" / "eeg", _fingerprint(raw)
     try:
         for run in itertools.count(1):
-            stem = f"sub-{who}_task-{label}" + f"_run-{run}" * (run > 1)
+            stem = f"sub-{who}_task-{label}_run-{run}"
             sidecar = folder / f"{stem}_eeg.json"
             own = recording.path.resolve().with_suffix(".json") == sidecar.resolve()
             if own or (sidecar.exists() and fingerprint in read_text(sidecar)):
                 break
             if not any(folder.glob(f"{stem}_eeg.*")):
                 entries = _described(raw, recording, journal, photodiode) | {_FINGERPRINT: fingerprint}
-                where = mne_bids.BIDSPath(who, task=label, run=str(run) if run > 1 else None, root=root)
+                where = mne_bids.BIDSPath(who, task=label, run=str(run), root=root)
                 _add(recording, raw, where.update(datatype="eeg"), entries)
                 break
         for ending, text in _events(aligned, journal, raw.info["sfreq"]).items():

@@ -1,6 +1,7 @@
 """The log: a journal, or another program's table with `onset` and `value`."""
 
 import math
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ import numpy as np
 
 from cuelock.analysis.alignment.markers import Floats, Ints, code_of
 from cuelock.data.files import read_table
+from cuelock.data.folder import DataFolder
 from cuelock.data.journal import Journal, read_journal
 from cuelock.data.tables import EVENT_COLUMNS, MORE_EVENT_COLUMNS, Row, event_rows
 from tasks.errors import BadInput
@@ -36,11 +38,33 @@ class Log:
 
 def read_log(path: Path) -> Log:
     journal = read_journal(path) if path.suffix.lower() == ".jsonl" else None
-    rows = event_rows(journal) if journal else read_marker_table(path)
+    rows = event_rows(journal) if journal else _read_log_table(path)
     rows = [row for row in rows if code_of(str(row["value"]))]
     if not any(row["onset"] is not None for row in rows):
         raise BadInput(f"{path} holds no marker codes. Give a log whose `value` column has codes such as 7.")
     return Log(path, list(EVENT_COLUMNS + MORE_EVENT_COLUMNS if journal else rows[0]), rows, journal)
+
+
+def journal_of(table: Path) -> Path | None:
+    """Return the journal that a table in a data folder's sub-ID/beh was made from."""
+    names = re.match(r"sub-([^_]+)_task-([^_]+)_", table.name)
+    journal = names and DataFolder(table.resolve().parent.parent.parent).journal_path(names[1], names[2])
+    return journal if journal and journal.is_file() else None
+
+
+def _read_log_table(path: Path) -> list[Row]:
+    try:
+        return read_marker_table(path)
+    except BadInput as error:
+        # Another program's _beh.tsv may well list markers, so the name alone refuses nothing.
+        if not (path.name.lower().endswith("_beh.tsv") and path.is_file()):
+            raise
+        journal = journal_of(path)
+        raise BadInput(
+            f"{path} lists trials, not markers. Give the run's journal instead: {journal}"
+            if journal
+            else f"{error}\nFor a cuelock run, give its journal instead: the .jsonl file under sourcedata."
+        ) from None
 
 
 def read_marker_table(path: Path) -> list[Row]:

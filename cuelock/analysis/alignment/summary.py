@@ -9,6 +9,11 @@ from cuelock.analysis.alignment.aligned import Aligned, Light
 from cuelock.analysis.alignment.markers import Flags, Floats, Ints
 from cuelock.analysis.alignment.wiring import diagnose
 
+# Rules of thumb. A sound cable loses and adds nothing, and sampling alone gives 2.9 ms at 100 Hz.
+MOST_FAULTY = 0.02
+MOST_JITTER_MS = 4
+FEW_FAULTS = 2
+
 
 @dataclass(frozen=True, eq=False)
 class Segment:
@@ -37,7 +42,8 @@ def segments(aligned: Aligned) -> list[Segment]:
     return fitted
 
 
-def summary(aligned: Aligned) -> list[str]:
+def summary(aligned: Aligned) -> tuple[list[str], str]:
+    """Return the figures, and the verdict on them."""
     found, codes = aligned.match, aligned.log.codes
     seen, outside = found.source.markers, np.isnan(found.times_s)
     missing = ~found.matched & ~outside
@@ -53,6 +59,7 @@ def summary(aligned: Aligned) -> list[str]:
     ]
     if outside.any():
         lines.append(f"Outside    {outside.sum()} events are not in the recording, and have no onset")
+        lines += _absent_stretches(aligned.log.numbers("stretch", 1), outside)
     if not during.all():
         lines.append(f"Elsewhere  {(~during).sum()} markers lie before or after this run")
     lines += [
@@ -64,7 +71,41 @@ def summary(aligned: Aligned) -> list[str]:
     if aligned.light:
         lines.append(_light(aligned.light, int((aligned.light.screens & ~outside).sum()), aligned.at_light))
     faults = [found.source.fault] * bool(found.source.fault) + diagnose(codes[found.matched], found.arrived)
-    return lines + [f"Wiring     {fault}" for fault in faults + _never_arrived(codes, found.matched, missing)]
+    faults += _never_arrived(codes, found.matched, missing)
+    counts = (int(flags.sum()) for flags in (found.matched, missing, during, outside))
+    verdict = _verdict(*counts, jitter_ms=residuals_ms.std(), miswired=bool(faults))
+    return lines + [f"Wiring     {fault}" for fault in faults], f"Verdict    {verdict}"
+
+
+def _absent_stretches(stretches: Floats, outside: Flags) -> list[str]:
+    absent = np.setdiff1d(stretches, stretches[~outside])
+    hint = (
+        f"Resumed    This recording lacks stretch {', '.join(f'{n:g}' for n in absent)} of "
+        f"{stretches.max():g} of the run. Align the other recording too, if you have not yet"
+    )
+    return [hint] * bool(len(absent))
+
+
+def _verdict(
+    matched: int, missing: int, extra: int, outside: int, *, jitter_ms: float, miswired: bool
+) -> str:
+    most = max(FEW_FAULTS, MOST_FAULTY * (matched + missing))
+    alarms = {
+        "codes did not arrive as they were sent": miswired,
+        f"{missing} of {matched + missing} markers were lost": missing > most,
+        f"{extra} stray markers came": extra > most,
+        f"the markers' timing varies by {jitter_ms:.1f} ms": jitter_ms > MOST_JITTER_MS,
+    }
+    if causes := [cause for cause, holds in alarms.items() if holds]:
+        return f"Check the wiring before the next participant: {'; '.join(causes)}."
+    blemishes = {
+        "lost marker{} filled in from the fit": missing,
+        "stray marker{} ignored": extra,
+        "event{} not in this recording": outside,
+    }
+    if remarks := [f"{n} {what.format('s' * (n > 1))}" for what, n in blemishes.items() if n]:
+        return f"Usable: {'; '.join(remarks)}."
+    return "Good: every marker arrived, with steady timing."
 
 
 def _codes(codes: Ints, remark: str) -> str:

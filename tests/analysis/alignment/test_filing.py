@@ -3,6 +3,7 @@ import re
 import shutil
 import subprocess
 import sysconfig
+import warnings
 
 import mne
 import mne_bids
@@ -57,9 +58,7 @@ def test_every_format_is_filed_whole_in_a_valid_dataset_and_nothing_else_changes
     before = contents(lab)
     for run, (path, signal) in enumerate(zip(paths, signals, strict=True), 1):
         assert command("align", JOURNAL, path) == 0
-        filed = mne_bids.BIDSPath(
-            "01", task="casino", run=run if run > 1 else None, datatype="eeg", root="data"
-        )
+        filed = mne_bids.BIDSPath("01", task="casino", run=run, datatype="eeg", root="data")
         raw = mne_bids.read_raw_bids(filed, verbose="error")
         assert np.abs(raw.get_data(["FCz", "Cz"]) - signal).max() < 1e-8, path
         assert raw.annotations.onset == pytest.approx(seen.times, abs=0.025), path
@@ -79,26 +78,60 @@ def test_aligning_again_files_nothing_twice_and_keeps_the_labs_edits(lab):
     seen = pulses(lab / JOURNAL)
     path, folder = formats.brainvision(lab / "a.vhdr", seen, noise(seen)), lab / "data/sub-01/eeg"
     assert command("align", JOURNAL, path) == 0
-    (folder / "sub-01_task-casino_channels.tsv").write_text("edited")
+    (folder / "sub-01_task-casino_run-1_channels.tsv").write_text("edited")
     before = contents(folder)
-    (folder / "sub-01_task-casino_events.tsv").write_text("edited too")
+    (folder / "sub-01_task-casino_run-1_events.tsv").write_text("edited too")
     assert (
         command("align", JOURNAL, path)
-        == command("align", JOURNAL, folder / "sub-01_task-casino_eeg.vhdr")
+        == command("align", JOURNAL, folder / "sub-01_task-casino_run-1_eeg.vhdr")
         == 0
     )
     assert contents(folder) == before
     assert b"edited too" in contents(lab / "data/sourcedata").values()
 
 
-def test_a_run_in_two_recordings_has_each_event_in_one(lab):
-    seen = pulses(lab / JOURNAL)
-    for name, part in {"a.vhdr": seen[:100], "b.vhdr": seen[100:]}.items():
-        part = Markers(part.times - part.times[0] + 0.1, part.codes)
+def recipe():
+    names = {}
+    with warnings.catch_warnings(record=True) as warned:
+        warnings.simplefilter("always", RuntimeWarning)
+        # True of a recording that was stopped during a screen.
+        warnings.filterwarnings("ignore", "Limited 1 annotation")
+        exec(re.search(r"```python\n(.*?)```", MANUAL, re.DOTALL)[1], names)
+    assert [str(one.message) for one in warned if one.category is RuntimeWarning] == []
+    return names
+
+
+def test_the_manual_gets_each_epoch_once_from_a_run_in_several_recordings(lab):
+    seen, logged = pulses(lab / JOURNAL), read_log(lab / JOURNAL).rows
+
+    def file(name, part):
+        part = Markers(part.times - part.times[0] + 0.21, part.codes)
         signal = noise(part)[:, : formats.samples(part)[-1] + 10]
         assert command("align", JOURNAL, formats.brainvision(lab / name, part, signal)) == 0
-    rows = [row for path in sorted(lab.glob("data/sub-01/eeg/*_events.tsv")) for row in read_tsv(path)]
-    assert [float(row["log_onset"]) for row in rows] == [row["onset"] for row in read_log(lab / JOURNAL).rows]
+
+    file("a.vhdr", seen[:100])
+    file("b.vhdr", seen[100:])
+    tables = [lab / f"data/sub-01/eeg/sub-01_task-casino_run-{run}_events.tsv" for run in (1, 2)]
+    assert [float(row["log_onset"]) for path in tables for row in read_tsv(path)] == [
+        row["onset"] for row in logged
+    ]
+    wanted = [row["onset"] for row in logged if (row["phase"], row["source"]) == ("trial", "screen")]
+    # An epoch that runs over the end of its recording cannot be had.
+    assert set(wanted) - set(recipe()["epochs"].metadata.log_onset) <= {
+        row["onset"] for row in logged[98:100]
+    }
+    file("overlapping.vhdr", seen[60:140])
+    assert sorted(recipe()["epochs"].metadata.log_onset) == wanted
+
+
+def test_the_wrong_log_is_answered_with_the_right_one(lab, capsys):
+    path = formats.table(lab / "a.tsv", pulses(lab / JOURNAL))
+    for swapped in (("a.vhdr", JOURNAL), (path, JOURNAL), ("a.BDF", path)):
+        assert command("align", *swapped) == 2
+        assert "The log comes first" in capsys.readouterr().err
+    for table, status in (("beh", 2), ("events", 0)):
+        assert command("align", f"data/sub-01/beh/sub-01_task-casino_{table}.tsv", path) == status
+        assert str((lab / JOURNAL).resolve()) in "".join(capsys.readouterr())
 
 
 def test_a_header_that_shares_a_signal_with_another_is_the_one_filed(lab):
@@ -106,7 +139,7 @@ def test_a_header_that_shares_a_signal_with_another_is_the_one_filed(lab):
     other = formats.brainvision(lab / "a.vhdr", seen, noise(seen))
     (lab / "b.vhdr").write_text(other.read_text("utf-8").replace("FCz", "Pz"), "utf-8")
     assert command("align", JOURNAL, "b.vhdr") == 0
-    filed = mne.io.read_raw(lab / "data/sub-01/eeg/sub-01_task-casino_eeg.vhdr", verbose="error")
+    filed = mne.io.read_raw(lab / "data/sub-01/eeg/sub-01_task-casino_run-1_eeg.vhdr", verbose="error")
     assert filed.ch_names == ["Pz", "Cz"]
 
 
@@ -114,7 +147,7 @@ def test_a_header_that_shares_a_signal_with_another_is_the_one_filed(lab):
 def test_a_recording_can_have_any_name(name, lab):
     seen = pulses(lab / JOURNAL)
     assert command("align", JOURNAL, formats.brainvision(lab / name, seen, noise(seen))) == 0
-    filed = mne.io.read_raw(lab / "data/sub-01/eeg/sub-01_task-casino_eeg.vhdr", verbose="error")
+    filed = mne.io.read_raw(lab / "data/sub-01/eeg/sub-01_task-casino_run-1_eeg.vhdr", verbose="error")
     assert np.abs(filed.get_data() - noise(seen)).max() < 1e-10
 
 
@@ -132,8 +165,7 @@ def test_the_manual_goes_from_a_run_to_epochs_of_good_and_bad_feedback(lab):
         signal[0, start + 60 : start + 86] += 5e-6
     formats.brainvision(lab / "recording.vhdr", seen, signal)
     assert command(*re.search(r"^cuelock (align data/.*)$", MANUAL, re.MULTILINE)[1].split()) == 0
-    names = {}
-    exec(re.search(r"```python\n(.*?)```", MANUAL, re.DOTALL)[1], names)
+    names = recipe()
     assert 1e6 * names["difference"].get_data("FCz", tmin=0.25, tmax=0.33) == pytest.approx(5, abs=0.3)
 
     codes = {
@@ -147,7 +179,7 @@ def test_the_manual_goes_from_a_run_to_epochs_of_good_and_bad_feedback(lab):
             assert names["epochs"][query].events[:, 2].tolist() == wanted != []
     assert not codes
     trials = read_tsv(lab / "data/sub-01/beh/sub-01_task-casino_beh.tsv")
-    for row in read_tsv(lab / "data/sub-01/eeg/sub-01_task-casino_events.tsv"):
+    for row in read_tsv(lab / "data/sub-01/eeg/sub-01_task-casino_run-1_events.tsv"):
         assert row["trial"] == "n/a" or trials[int(row["trial"]) - 1].items() <= row.items()
 
 
