@@ -19,8 +19,8 @@ from cuelock.launcher.child import Child
 from cuelock.launcher.following import Follower, Lookout
 from cuelock.launcher.home import Home
 from cuelock.launcher.monitor import Monitor
-from cuelock.launcher.requests import CHECK, Request, require_rig
-from cuelock.launcher.sittings import is_running
+from cuelock.launcher.requests import CHECK, Request, folder_for, require_rig, resumed_run
+from cuelock.launcher.sittings import is_running, sittings
 from cuelock.launcher.widgets import confirm, dress, say
 from tasks.errors import BadInput
 
@@ -161,8 +161,17 @@ class Launcher:
         try:
             self.home.form.clear()
             self.home.refresh()
+            self.home.roster.select(follower.paths)
         finally:
-            results.show_sitting(self.home, follower, complaint)
+            if results.show_sitting(self.home, follower, complaint):
+                self._resume(follower)
+
+    def _resume(self, follower: Follower) -> None:
+        """Not by the list, which no longer shows the dry runs."""
+        path, progress = next(iter(follower.parts.items()))
+        dry_run = progress.header["mode"] != REAL
+        sitting = next(one for one in sittings(folder_for(dry_run)) if path in one.paths)
+        self._start(resumed_run(sitting, dry_run))
 
     def _hands_off(self) -> None:
         if self.monitor.isHidden():

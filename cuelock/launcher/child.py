@@ -12,6 +12,8 @@ from pathlib import Path
 from cuelock.checking.items import Item
 
 BAD_INPUT = 2
+# By SIGKILL and SIGTERM.
+KILLED = (-9, -15)
 if sys.platform == "win32":
     OWN_CONSOLE = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
 else:
@@ -53,8 +55,10 @@ class Child:
             return ""
         if status == BAD_INPUT:
             return "\n".join(lines)
+        if status in KILLED:
+            return "The program was ended from outside, or the PC ran out of memory."
         # With any other status, the last line is some library's chatter.
-        return lines[-1] if status == 1 and lines else f"The program ended abruptly (status {status})."
+        return lines[-1] if status == 1 and lines else "The program crashed."
 
     def discard(self) -> None:
         """End the process if it still runs, and remove what it printed."""

@@ -10,7 +10,7 @@ from cuelock.config.protocols import load_programme
 from cuelock.data.participants import HANDS, SEXES
 from cuelock.launcher import offers
 from cuelock.launcher.requests import Request, folder_for, new_run
-from cuelock.launcher.widgets import button, choice
+from cuelock.launcher.widgets import button, choice, label, say
 
 NOT_GIVEN = "not given"
 
@@ -24,6 +24,7 @@ class Form(QWidget):
         self.sex, self.handedness = choice(SEXES, NOT_GIVEN), choice(HANDS, NOT_GIVEN)
         self.dry_run = QCheckBox("Dry run (no triggers, kept apart)")
         self.faces = button("Choose the faces…", self._choose_faces)
+        self.about = label("", "muted")
         self.cells: dict[str, QComboBox] = {}
         self.protocol.setPlaceholderText("Choose…")
         self.protocol.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
@@ -36,6 +37,7 @@ class Form(QWidget):
         for name, field in zip(("&ID", "&Age", "&Sex", "&Handedness", "&Protocol"), fields, strict=True):
             self._rows.addRow(name, field)
             field.installEventFilter(self)
+        self._rows.addRow(self.about)
         self._rows.addRow(self.faces)
         self._rows.addRow(self.dry_run)
         self.faces.hide()
@@ -80,6 +82,7 @@ class Form(QWidget):
         while self.cells:
             self._rows.removeRow(self.cells.popitem()[1])
         self.faces.hide()
+        say(self.about, "")
         if name := self.protocol.currentText():
             programme = load_programme(name)
             self.faces.setVisible(offers.lacking_faces(programme) is not None)
@@ -88,6 +91,7 @@ class Form(QWidget):
                 box.setToolTip("Set this by hand only when a second PC shares the study.")
                 box.installEventFilter(self)
                 self._rows.insertRow(self._rows.rowCount() - 2, factor.replace("_", " ").capitalize(), box)
+            say(self.about, offers.describe(programme))
 
     def _choose_faces(self) -> None:
         if folder := QFileDialog.getExistingDirectory(self, "The folder of your face set"):

@@ -3,12 +3,15 @@
 import re
 from pathlib import Path
 
-from cuelock.config.protocols import BUILT_IN, Programme, load_programme
+from cuelock.config.protocols import BUILT_IN, Programme, Protocol, load_programme
 from cuelock.config.rig_writer import toml_value
+from cuelock.data.counterbalance import Cells
 from cuelock.data.files import write_whole
 from stimuli import faces
+from tasks.chance import Chance
 from tasks.errors import BadInput
 from tasks.gonogo.settings import GoNoGoSettings
+from tasks.task import Setup
 
 SOCIAL = ("gonogo-social", "gonogo")
 # By their text, so that listing the folder runs no script, and a protocol with a slip in it is still listed.
@@ -30,6 +33,23 @@ def _is_protocol(path: Path) -> bool:
         return bool(telltale and path.name[0] != "." and re.search(telltale, path.read_bytes()))
     except OSError:
         return False
+
+
+def describe(programme: Programme) -> str:
+    """Name the tasks and count their trials. Only a plan knows how many a task has, so one is drawn."""
+    kept = Cells(programme.factors, {}).assign("")
+    parts = []
+    for protocol in programme.protocols:
+        setup = Setup("", Chance(0), kept, protocol.experiment.look.gather(protocol.settings, False))
+        trials = sum(map(len, protocol.rules().plan(setup).blocks))
+        parts.append(f"{_title(protocol)}, {trials} trial{'s' * (trials != 1)}")
+    return "\n".join(parts)
+
+
+def _title(protocol: Protocol) -> str:
+    if isinstance(protocol.settings, GoNoGoSettings):
+        return f"{protocol.settings.version.capitalize()} Go/No-Go"
+    return f"{Path(protocol.task).stem.capitalize()} task"
 
 
 def _faces_file(name: str) -> Path:

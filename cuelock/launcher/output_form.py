@@ -1,5 +1,6 @@
 """One trigger output in the rig's set-up."""
 
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -24,7 +25,10 @@ PRESETS: dict[str, dict[str, Any]] = {
     "BioSemi USB trigger interface": {"baud": 115_200, "write_zero": False},
     "Neurospec MMBT-S": {"baud": 9600, "write_zero": True},
 }
-PORT_HINTS = {"parallel": "like 0x378, from Device Manager", "serial": "like COM3"}
+PORT_HINTS = {
+    "win32": {"parallel": "like 0x378, from Device Manager", "serial": "like COM3"},
+    "darwin": {"parallel": "macOS has none", "serial": "like /dev/cu.usbserial-1"},
+}.get(sys.platform, {"parallel": "like /dev/parport0", "serial": "like /dev/ttyUSB0"})
 
 
 def listed_ports(kind: str) -> list[str]:

@@ -10,7 +10,7 @@ from cuelock.config.rig_writer import toml_value
 from cuelock.data.folder import DEFAULT_FOLDERS, DRY_RUN, REAL, DataFolder
 from cuelock.data.participants import clean_id, refuse_look_alike
 from cuelock.launcher.offers import lacking_faces
-from cuelock.launcher.sittings import Sitting, programme_or_none
+from cuelock.launcher.sittings import Sitting, programme_or_none, sittings
 from cuelock.running.booking import repeats
 from tasks.errors import BadInput
 from tasks.settings import leaves
@@ -83,7 +83,20 @@ def new_run(
     elif earlier := [run["label"] for run in folder.runs.values() if run["participant"] == who]:
         doubts.append(f"They have done {' and '.join(earlier)}. Make sure that this is the same person.")
     question = " ".join([f"{who} has been here before.", *doubts]) if doubts and not dry_run else ""
+    if not dry_run:
+        question = " ".join(filter(None, [_left_unfinished(folder, who), question]))
     return Request(protocol, who, dry_run, paths, options, question=question)
+
+
+def _left_unfinished(folder: DataFolder, who: str) -> str:
+    """After a crash, the same person is easily started again under the next ID."""
+    last = next(iter(sittings(folder)), None)
+    if last is None or last.finished or last.participant in (who, *folder.excluded):
+        return ""
+    return (
+        f"{last.participant} has not finished. If that is who sits here, cancel and press Resume. "
+        f"Run {who} only for another person."
+    )
 
 
 def resumed_run(sitting: Sitting, dry_run: bool) -> Request:

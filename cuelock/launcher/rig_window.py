@@ -21,7 +21,7 @@ from hardware.rig import Display, Eeg, Rig
 from tasks.errors import BadInput
 
 POLL_MS = 200
-MEASURED = ("diagonal_inch", "distance_cm")
+MEASURED = {"diagonal_inch": "measure, in inches", "distance_cm": "measure, in cm"}
 NO_OUTPUT = "With no trigger output, the EEG gets no markers, and cannot be cut into trials."
 
 
@@ -83,7 +83,7 @@ class RigWindow(QDialog):
         self._put_display(self._screens[0])
         # Left blank, since the rig file's defaults would give another lab's screen the wrong sizes.
         for box in self._measures:
-            box.setSpecialValueText("to be measured")
+            box.setSpecialValueText(MEASURED[box.objectName()])
             box.setValue(box.minimum())
         if not DEFAULT_RIG.exists():
             return

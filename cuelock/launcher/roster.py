@@ -1,17 +1,18 @@
 """The list of who has done what, and what can be done with a row of it."""
 
-from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from pathlib import Path
 
 from PyQt6.QtGui import QColor
 from PyQt6.QtWidgets import QAbstractItemView, QInputDialog, QTableWidgetItem, QWidget
 
 from cuelock.data.counterbalance import levels_of
 from cuelock.data.folder import DataFolder
+from cuelock.launcher import errands
 from cuelock.launcher.following import Follower
 from cuelock.launcher.notes_window import NotesWindow
 from cuelock.launcher.results import show_sitting
-from cuelock.launcher.sittings import Sitting, sittings
+from cuelock.launcher.sittings import Sitting, counts_line, sittings
 from cuelock.launcher.widgets import AMBER, GREEN, GREY, across, button, confirm, down, label, table
 
 
@@ -30,11 +31,15 @@ class Roster(QWidget):
         self._exclude = button("Exclude…", self._toggle_exclusion)
         self._buttons = (
             self._resume,
-            button("Payment and debrief", lambda: show_sitting(self, Follower(self._chosen.paths))),
+            button("Payment and debrief", lambda: self._show_result(self._chosen, resume)),
+            button("Align a recording…", lambda: errands.align(self, self._chosen)),
             button("Notes…", lambda: NotesWindow(self, self._chosen.begun).exec()),
             self._exclude,
         )
-        layout = down(self.heading, self.table, self.counts, across(*self._buttons, None))
+        self._report = button("Report", lambda: errands.report(self, self._folder.root))
+        top = across(self.heading, self._report)
+        top.setStretch(0, 1)
+        layout = down(top, self.table, self.counts, across(*self._buttons, None))
         layout.setContentsMargins(0, 0, 0, 0)
         self.setLayout(layout)
 
@@ -43,7 +48,7 @@ class Roster(QWidget):
         return self._sittings[self.table.selectedItems()[0].row()]
 
     def show_folder(self, folder: DataFolder) -> None:
-        chosen = self._chosen.paths if self.table.selectedItems() else None
+        chosen = self._chosen.paths if self.table.selectedItems() else ()
         # Emptied first, so that a folder which cannot be read never shows another's rows.
         self.table.setRowCount(0)
         self._enable()
@@ -54,16 +59,20 @@ class Roster(QWidget):
         for row, cells in enumerate(items):
             for column, cell in enumerate(cells):
                 self.table.setItem(row, column, cell)
-            if self._sittings[row].paths == chosen:
+        if self._sittings and not (last := self._sittings[0]).finished and last.participant not in excluded:
+            self.select(last.paths)
+        self.select(chosen)
+        self._enable()
+        self.counts.setText(counts_line(folder, self._sittings))
+
+    def select(self, paths: Sequence[Path]) -> None:
+        for row, sitting in enumerate(self._sittings):
+            if set(sitting.paths) & set(paths):
                 self.table.selectRow(row)
-        included = [levels_of(kept) for who, kept in folder.kept.items() if who not in excluded]
-        filled = Counter(pair for levels in included for pair in levels.items())
-        factors: dict[str, list[str]] = {}
-        for (factor, level), count in sorted(filled.items()):
-            factors.setdefault(factor.capitalize(), []).append(f"{level} {count}")
-        parts = [f"{len(included)} included, {len(folder.kept) - len(included)} excluded."]
-        parts += [f"{factor}: {', '.join(counts)}." for factor, counts in factors.items()]
-        self.counts.setText("  ".join(parts).replace("_", " ") if items else "Nobody has been run here yet.")
+
+    def _show_result(self, sitting: Sitting, resume: Callable[[Sitting], None]) -> None:
+        if show_sitting(self, Follower(sitting.paths)):
+            resume(sitting)
 
     def _row(self, sitting: Sitting, excluded: str | None) -> list[QTableWidgetItem]:
         cell = ", ".join(levels_of(sitting.headers[0]["kept"]).values()).replace("_", " ")
@@ -80,6 +89,7 @@ class Roster(QWidget):
         chosen = self._chosen if self.table.selectedItems() else None
         for one in self._buttons:
             one.setEnabled(chosen is not None)
+        self._report.setEnabled(self.table.rowCount() > 0)
         self._resume.setEnabled(chosen is not None and not chosen.finished)
         excluded = chosen is not None and chosen.participant in self._folder.excluded
         self._exclude.setText("Include again…" if excluded else "Exclude…")

@@ -2,7 +2,8 @@
 
 import json
 import os
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -11,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from cuelock.config.protocols import Programme, load_programme
+from cuelock.data.counterbalance import levels_of
 from cuelock.data.folder import DataFolder
 from cuelock.data.journal import Journal, read_header, read_journal
 from cuelock.data.journal_writer import claim
@@ -81,6 +83,25 @@ def sittings(folder: DataFolder) -> list[Sitting]:
             yield Sitting(tuple(paths), tuple(left.pop(one) for one in paths if one in left))
 
     return sorted(group(), key=lambda sitting: sitting.last_written, reverse=True)
+
+
+def counts_line(folder: DataFolder, listed: Sequence[Sitting]) -> str:
+    """Say how full the levels are. The journals know only the taken ones, and the protocols the rest."""
+    if not listed:
+        return "Nobody has been run here yet."
+    included = [levels_of(kept) for who, kept in folder.kept.items() if who not in folder.excluded]
+    filled = Counter(pair for levels in included for pair in levels.items())
+    used = {factor for kept in folder.kept.values() for factor in levels_of(kept)}
+    # A version of Go/No-Go that is run alone also fills a level of gonogo's order.
+    for programme in filter(None, map(programme_or_none, {"gonogo", *(one.protocol for one in listed)})):
+        for factor in used & programme.factors.keys():
+            filled.update({(factor, level): 0 for level in programme.factors[factor]})
+    factors: dict[str, list[str]] = {}
+    for (factor, level), count in sorted(filled.items()):
+        factors.setdefault(factor.capitalize(), []).append(f"{level} {count}")
+    parts = [f"{len(included)} included, {len(folder.kept) - len(included)} excluded."]
+    parts += [f"{factor}: {', '.join(counts)}." for factor, counts in factors.items()]
+    return "  ".join(parts).replace("_", " ")
 
 
 def programme_or_none(name: str) -> Programme | None:

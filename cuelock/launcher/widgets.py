@@ -1,7 +1,8 @@
 """The launcher's look, and the small pieces that its windows share."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from html import escape
+from itertools import groupby
 
 from PyQt6.QtCore import Qt
 from PyQt6.QtGui import QColor, QPalette
@@ -19,7 +20,7 @@ from PyQt6.QtWidgets import (
     QWidget,
 )
 
-from cuelock.checking.items import FAILED, OK, WAITING, WARNING, Item
+from cuelock.checking.items import FAILED, OK, SENT, WAITING, WARNING, Item
 
 BLUE, GREEN, AMBER, RED, GREY = "#2456B3", "#1B7A3A", "#8A5A00", "#B3261E", "#5C6470"
 STYLE = f"""
@@ -150,9 +151,21 @@ def confirm(parent: QWidget, question: str, yes: str) -> bool:
     return box.clickedButton() is agree
 
 
+def _condensed(items: Sequence[Item]) -> Iterator[Item]:
+    """With a row for each test pulse, the single bits, which matter most, would scroll away."""
+    for (sent, single), group in groupby(
+        items, lambda one: (one.result == SENT, one.message.endswith(" alone"))
+    ):
+        if sent:
+            codes = ", ".join(one.name.removeprefix("Code ") for one in group)
+            yield Item("Single bits" if single else "Protocol's codes", SENT, codes)
+        else:
+            yield from group
+
+
 def items_html(items: Sequence[Item]) -> str:
     colours, rows = {OK: GREEN, WARNING: AMBER, FAILED: RED}, []
-    for item in items:
+    for item in _condensed(items):
         if item.result != WAITING or item is items[-1]:
             result = f'<b style="color:{colours.get(item.result, BLUE)}">{escape(item.result)}</b>'
             remedy = f"<br><i>{escape(item.remedy)}</i>" if item.remedy else ""

@@ -15,6 +15,7 @@ from functools import partial
 from pathlib import Path
 
 from PyQt6.QtCore import Qt, QTimer
+from PyQt6.QtGui import QDesktopServices
 from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import (
     QApplication,
@@ -66,11 +67,11 @@ def pressing_until(launcher, condition):
     return lambda: condition() or (launcher.home.isHidden() and xdotool("key", next(KEYS)) and False)
 
 
-def start(launcher, text):
+def start(launcher, text, window=None):
     """Press a button, and see the check through. Like a person, try again if a busy PC upset the refresh."""
     home, monitor = launcher.home, launcher.monitor
     for _ in range(5):
-        click(home, text)
+        click(window or home, text)
         yield lambda: monitor.isVisible()
         yield lambda: "Refresh" in words(monitor) or home.isVisible()
         yield pressing_until(launcher, lambda: launcher.task or home.isVisible())
@@ -81,7 +82,7 @@ def start(launcher, text):
         if window := dialog("result"):
             click(window, "Close")
             yield lambda: not dialog("")
-        home.roster.table.selectRow(0)
+        window, text = None, text.split()[0]
     raise AssertionError(words(home))
 
 
@@ -135,16 +136,38 @@ def testing_day(launcher):
     photograph(notes, "notes")
     click(notes, "Save and close")
     yield lambda: dialog("result")
-    click(window, "Close")
-    yield lambda: not dialog("")
     assert (home.form.participant.text(), home.form.age.text()) == ("02", "")
     assert "Stopped at" in home.roster.table.item(0, 4).text()
+    assert home.roster.table.item(0, 0).isSelected() and "left 0, right 1" in words(home)
+    assert "ended from outside" in words(window)
 
-    home.roster.table.selectRow(0)
-    yield from start(launcher, "Resume")
+    yield from start(launcher, "Resume 01", window)
     window = yield pressing_until(launcher, lambda: dialog("result"))
     photograph(window, "finished")
     Path("seen.txt").write_text(words(window), encoding="utf-8")
+
+
+def align_and_report(launcher):
+    home, opened = launcher.home, []
+    QDesktopServices.openUrl = lambda url: opened.append(url.toLocalFile()) or True
+    home.roster.table.selectRow(0)
+    click(home, "Align a recording…")
+    picker = yield lambda: dialog("EEG recording of 01")
+    picker.findChild(QLineEdit, "fileNameEdit").setText("p01.vhdr")
+    click(picker, "Open")
+    window = yield lambda: dialog("align")
+    yield lambda: "Working" not in words(window)
+    photograph(window, "aligned")
+    assert "\nGood: every marker" in words(window) and "run-1_events" in words(window), words(window)
+    click(window, "Close")
+    yield lambda: not dialog("")
+    click(home, "Report")
+    window = yield lambda: dialog("analyse")
+    yield lambda: "Working" not in words(window)
+    photograph(window, "report")
+    assert [Path(page).name for page in opened if Path(page).is_file()] == ["report.html"], words(window)
+    click(window, "Close")
+    yield lambda: not dialog("")
 
 
 def failed_check(launcher):

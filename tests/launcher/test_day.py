@@ -5,10 +5,13 @@ import sys
 
 import psutil
 
+from cuelock.analysis.alignment.logs import read_log
+from cuelock.analysis.alignment.markers import Markers
 from cuelock.data.journal import read_journal
 from cuelock.data.notes import Notes
 from cuelock.data.progress import Progress
 from tests import lab
+from tests.analysis.alignment.formats import brainvision, command, noise
 
 ASSISTANT = [sys.executable, "-P", str(lab.ROOT / "tests/launcher/assistant.py")]
 
@@ -45,11 +48,24 @@ def test_from_an_empty_folder_a_killed_run_is_resumed_and_paid(tmp_path):
     progress, seen = Progress.of(journal), (tmp_path / "seen.txt").read_text(encoding="utf-8")
     assert journal.finished and len(list(journal.stretches())) == 2
     assert f"01 has finished. Payment: ${progress.balance_cents / 100:.2f}" in seen
-    assert "The better casino was on the right." in seen
+    assert seen.rindex("Payment: ") < seen.index("The better casino was on the right") < seen.index("Details")
     (person,) = lab.read_tsv(tmp_path / "data/participants.tsv")
     assert (person["age"], person["better_casino"]) == ("23", "right")
     (note,) = Notes(journal.path).read()
     assert (note.kind, note.text) == ("movement", "scratched her ear") and 1 <= int(note.trial) <= 6
+
+
+def test_a_recording_is_aligned_and_the_report_opened_from_the_list(tmp_path):
+    write_short_protocol(tmp_path, trials=12)
+    assert (
+        command("simulate", tmp_path / "short.toml", "-n", 1, "--seed", 1, "--data", tmp_path / "data") == 0
+    )
+    log = read_log(tmp_path / "data/sourcedata/sub-01/sub-01_task-casino.jsonl")
+    sent_s = log.numbers("onset", 0) + log.numbers("marker_delay", 0)
+    seen = Markers.of(sent_s + 5, log.codes)
+    brainvision(tmp_path / "p01.vhdr", seen, noise(seen))
+    with lab.virtual_screen() as env:
+        assist("align_and_report", tmp_path, env)
 
 
 def test_a_failed_check_shows_its_remedy_and_starts_nothing(tmp_path):

@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
+from cuelock.checking.items import SENT, Item
+from cuelock.checking.outputs import codes_to_send
 from cuelock.config.protocols import load_programme
 from cuelock.config.rig_file import load_rig
 from cuelock.data.folder import REAL, DataFolder
@@ -14,7 +16,8 @@ from cuelock.launcher import offers
 from cuelock.launcher.child import Child
 from cuelock.launcher.following import Follower, Lookout
 from cuelock.launcher.requests import new_run, resumed_run
-from cuelock.launcher.sittings import sittings
+from cuelock.launcher.sittings import counts_line, sittings
+from cuelock.launcher.widgets import items_html
 from cuelock.running.booking import Booking, book
 from cuelock.running.conductor import Conductor, Manner, MemoryRecorder
 from hardware.virtual import VirtualStation
@@ -75,6 +78,36 @@ def test_only_someone_who_has_been_here_before_needs_a_confirmation():
     assert not new.question and "--repeat" not in new.run_arguments()
     DataFolder(DATA).set_exclusion("01", "fell asleep")
     assert "fell asleep" in ask("gonogo-monetary", "01").question
+
+
+def test_a_new_id_after_an_unfinished_run_needs_a_confirmation():
+    play("casino", "01", CASINO, events=9)
+    assert "01 has not finished" in ask("casino", "02").question
+    DataFolder(DATA).set_exclusion("01", "went home")
+    assert not ask("casino", "02").question
+
+
+@pytest.mark.parametrize(
+    ("protocol", "changes", "line"),
+    [
+        ("casino", CASINO, "Casino task, 3 trials"),
+        ("gonogo", GONOGO[:1], "Monetary Go/No-Go, 4 trials\nSocial Go/No-Go, 4 trials"),
+    ],
+)
+def test_a_protocol_is_described_by_its_tasks_and_trials(protocol, changes, line):
+    assert offers.describe(load_programme(protocol, changes)) == line
+
+
+def test_the_single_bits_of_the_test_pulses_stand_in_one_row():
+    items = [Item(f"Code {code}", SENT, name) for code, name in codes_to_send(load_programme("gonogo"))]
+    assert "<td>1, 2, 4, 8, 16, 32, 64, 128</td>" in items_html(items)
+    assert "<td>61, 62, " in items_html(items) and items_html(items).count("<tr>") == 2
+
+
+def test_the_counts_include_the_empty_levels():
+    play("casino", "01", CASINO)
+    line = counts_line(folder := DataFolder(DATA), sittings(folder))
+    assert line == "1 included, 0 excluded.  Better casino: left 1, right 0."
 
 
 def test_a_dry_run_needs_no_rig_and_no_faces_and_stays_out_of_the_data():

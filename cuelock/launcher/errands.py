@@ -1,0 +1,101 @@
+"""Aligning and reporting: commands that run in a window of their own while the operator waits."""
+
+from collections.abc import Callable, Sequence
+from html import escape
+from pathlib import Path
+
+from PyQt6.QtCore import QTimer, QUrl
+from PyQt6.QtGui import QDesktopServices
+from PyQt6.QtWidgets import QDialog, QFileDialog, QInputDialog, QTextBrowser, QWidget
+
+from cuelock.launcher.child import Child
+from cuelock.launcher.sittings import Sitting
+from cuelock.launcher.widgets import across, button, card, down, label, say
+from tasks.errors import BadInput
+
+POLL_MS = 200
+RECORDINGS = "Recordings (*.vhdr *.bdf *.edf *.cnt *.set *.fif *.xdf *.xdfz);;All files (*)"
+ALL_PARTS = "all of them"
+VERDICT, REPORT = "Verdict", "Report: "
+
+
+def align(parent: QWidget, sitting: Sitting) -> None:
+    who = sitting.participant
+    recording, _ = QFileDialog.getOpenFileName(parent, f"The EEG recording of {who}", "", RECORDINGS)
+    if not recording:
+        return
+    journals = {path.stem.rpartition("task-")[2]: path for path in sitting.begun}
+    if len(journals) > 1:
+        options = [ALL_PARTS, *journals]
+        part, agreed = QInputDialog.getItem(parent, "cuelock", "Which tasks does it hold?", options, 0, False)
+        if not agreed:
+            return
+        journals = journals if part == ALL_PARTS else {part: journals[part]}
+    for name, journal in journals.items():
+        title = f"{who} · {name} · {Path(recording).name}"
+        if not Errand(parent, title, ["align", "--", str(journal), recording], _verdict).run():
+            return
+
+
+def report(parent: QWidget, data: Path) -> None:
+    Errand(parent, f"Report on “{data}”", ["analyse", "--", str(data)], _open_report).run()
+
+
+def _last(lines: Sequence[str], start: str) -> str:
+    return next((line.removeprefix(start).strip() for line in reversed(lines) if line.startswith(start)), "")
+
+
+def _verdict(lines: Sequence[str]) -> str:
+    return _last(lines, VERDICT)
+
+
+def _open_report(lines: Sequence[str]) -> str:
+    page = Path(_last(lines, REPORT)).absolute()
+    if not QDesktopServices.openUrl(QUrl.fromLocalFile(str(page))):
+        raise BadInput(f"The report is written, but no browser opened. Open {page} yourself.")
+    return "The report opens in your browser."
+
+
+class Errand(QDialog):
+    """Modal, so that no task starts while the PC is busy. `conclude` puts a success into one line."""
+
+    def __init__(
+        self, parent: QWidget, title: str, arguments: Sequence[str], conclude: Callable[[Sequence[str]], str]
+    ) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(f"cuelock: {arguments[0]}")
+        self._conclude, self._shown = conclude, 0
+        self._state, self._problem = label("Working…", "heading"), label("", "problem")
+        self._text, self._close = QTextBrowser(), button("Stop", self.reject)
+        layout = down(label(title, "title"), self._state, self._problem, card(self._text))
+        layout.addLayout(across(None, self._close))
+        layout.setStretch(3, 1)
+        self.setLayout(layout)
+        self.resize(820, 480)
+        self._child, self._timer = Child(arguments), QTimer(self)
+        self._timer.timeout.connect(self._poll)
+
+    def run(self) -> bool:
+        """Return False if it was stopped before its end."""
+        self._timer.start(POLL_MS)
+        self.exec()
+        self._timer.stop()
+        ended = not self._child.running
+        self._child.discard()
+        self.deleteLater()
+        return ended
+
+    def _poll(self) -> None:
+        running, lines = self._child.running, self._child.lines()
+        if len(lines) != self._shown:
+            self._shown, text = len(lines), escape("\n".join(lines))
+            self._text.setHtml(f'<pre style="white-space: pre-wrap">{text}</pre>')
+        if running:
+            return
+        self._timer.stop()
+        self._close.setText("Close")
+        say(self._state, "")
+        if complaint := self._child.complaint():
+            say(self._problem, complaint)
+        else:
+            say(self._state, self._conclude(lines))
