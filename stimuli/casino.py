@@ -9,7 +9,7 @@ from stimuli.figures import Cross, Placed, Scene
 from stimuli.layout import column, resized, row
 from stimuli.look import Look
 from stimuli.machines import EXTENT, GREY, Bar, Machine, Points, Wall
-from tasks.casino.rules import Doors, Machines
+from tasks.casino.rules import Casino, Doors, Machines
 from tasks.casino.settings import POINTS, SIDES, SLOTS, CasinoSettings
 from tasks.errors import BadInput
 from tasks.screens import Goodbye, Rest, TooSlow
@@ -40,6 +40,7 @@ DECOR = {
 
 class CasinoLook(Look[CasinoSettings]):
     section = "casino"
+    rules = Casino
 
     @classmethod
     def gather(cls, settings: CasinoSettings, real: bool) -> dict[str, Any]:
@@ -55,6 +56,7 @@ class CasinoLook(Look[CasinoSettings]):
     def placeholders(self) -> dict[str, str]:
         good, bad = self.settings.good_points, POINTS - self.settings.good_points
         numbers = {"points": POINTS, "bad_points": bad, "best_total": 2 * good, "worst_total": 2 * bad}
+        numbers["total_rounds"] = self.settings.blocks * self.settings.trials_per_block
         colours = {"win_colour": self.settings.win_colour, "loss_colour": self.settings.loss_colour}
         return (
             super().placeholders()
@@ -90,6 +92,19 @@ class CasinoLook(Look[CasinoSettings]):
                 yield Points(size, points[slot]).at(*self._place(slot))
         yield Bar(size, BARS[screen.bar]).at()
 
+    def trial_keys(self) -> Scene:
+        def pair(*names: str) -> Scene:
+            return row(*([self.keycap(name)] for name in names), gap=0.5)
+
+        groups = {
+            "door_keys": pair(*SIDES),
+            "machine_keys": column(pair(*SLOTS[:2]), pair(*SLOTS[2:]), gap=0.25),
+        }
+        named = (
+            row([self.text(self.say(name), 0.55, self.muted)], keys, gap=0.4) for name, keys in groups.items()
+        )
+        return row(*named, gap=2)
+
     def stock(self) -> Iterator[Screen]:
         yield from (TooSlow(self.settings.door_penalty_cents), TooSlow(self.settings.slot_penalty_cents))
         yield from (Rest(1, self.settings.blocks, 0), Goodbye(0))
@@ -103,7 +118,7 @@ class CasinoLook(Look[CasinoSettings]):
 
     def illustration(self, name: str) -> Scene:
         rules, good = self.settings, self.settings.good_points
-        doors = [[Door(5.4, DOOR_COLOURS[True])]] * 2
+        doors = [[Door(4.2, DOOR_COLOURS[True])]] * 2
         match name:
             case "doors":
                 keyed = (column(door, [self.keycap(side)]) for door, side in zip(doors, SIDES, strict=True))

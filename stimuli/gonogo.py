@@ -18,8 +18,8 @@ from stimuli.portraits import Portrait
 from stimuli.shapes import Shape
 from stimuli.text import Text
 from tasks.errors import BadInput
-from tasks.gonogo.rules import Cue, Outcome, Target
-from tasks.gonogo.settings import PRACTICE_SHAPES, GoNoGoSettings
+from tasks.gonogo.rules import Cue, GoNoGo, Outcome, Target
+from tasks.gonogo.settings import CONDITIONS, PRACTICE_SHAPES, GoNoGoSettings
 from tasks.screens import Goodbye, Rest
 from tasks.steps import Screen
 
@@ -59,6 +59,7 @@ class Money(Drawing):
 
 class GoNoGoLook(Look[GoNoGoSettings]):
     section = "gonogo"
+    rules = GoNoGo
 
     @classmethod
     def gather(cls, settings: GoNoGoSettings, real: bool) -> dict[str, Any]:
@@ -86,7 +87,8 @@ class GoNoGoLook(Look[GoNoGoSettings]):
 
     def placeholders(self) -> dict[str, str]:
         percent = 100 * (1 - self.settings.misleading_probability)
-        return super().placeholders() | {"reliable_percent": f"{percent:.3g}"}
+        rounds = len(CONDITIONS) * self.settings.trials_per_condition
+        return super().placeholders() | {"reliable_percent": f"{percent:.3g}", "total_rounds": str(rounds)}
 
     def scene(self, screen: Screen) -> Scene:
         size = self.settings.stimulus_deg

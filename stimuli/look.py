@@ -5,15 +5,16 @@ from pathlib import Path
 from typing import Any, ClassVar, Generic
 
 from stimuli import wording
-from stimuli.figures import WHITE, Box, Cross, Placed, Scene, span
-from stimuli.layout import Keycap, column, page, row
+from stimuli.figures import WHITE, Cross, Placed, Scene, span
+from stimuli.layout import Keycap, column, row
 from stimuli.pictures import luminance
+from stimuli.prose import Prose
 from stimuli.text import Text
 from tasks import screens
 from tasks.errors import BadInput
 from tasks.settings import ends
 from tasks.steps import Screen
-from tasks.task import S
+from tasks.task import S, Task
 
 # These are read, not measured, so they may shrink to fit. All other screens keep their exact degrees.
 ONE_OFF = (screens.Rest, screens.Goodbye, screens.Paused)
@@ -33,6 +34,8 @@ class Look(Generic[S]):
     """Other wording, for `say`. A question x needs x_question.text, .left, .right and .why."""
     section: ClassVar[str] = wording.OWN
     """The table of a wording file that holds this task's entries."""
+    rules: ClassVar[type[Task[Any]] | None] = None
+    """The task's rules. With them, the right answer to a question is marked once it has been answered."""
 
     def __init__(self, settings: S, materials: Mapping[str, Any]) -> None:
         self.settings, self.materials = settings, materials
@@ -41,21 +44,25 @@ class Look(Generic[S]):
         self.values = self.placeholders()
 
     @classmethod
+    def _built_in_wording(cls) -> dict[str, str]:
+        own = {f"{name}.text": text for name, text in cls.pages.items()} | dict(cls.words)
+        return wording.defaults(cls.section, own)
+
+    @classmethod
     def gather(cls, settings: S, real: bool) -> dict[str, Any]:
         """Read and check what the run needs from disk, and return it as plain data for the journal."""
-        own = {f"{name}.text": text for name, text in cls.pages.items()} | dict(cls.words)
-        original = wording.defaults(cls.section, own)
+        original = cls._built_in_wording()
         texts = wording.replaced(original, settings.wording)
         wording.check(texts, original, cls(settings, {"wording": texts}).values, settings.wording)
         return {"wording": texts}
 
     @classmethod
     def portable(cls, materials: Mapping[str, Any]) -> dict[str, Any]:
-        """Return a journal's materials with stand-ins for the files that this PC lacks."""
-        font = materials["wording"]["font"]
+        """Return a journal's materials with stand-ins for missing files and entries of the wording."""
+        texts = cls._built_in_wording() | materials["wording"]
         return {
             **materials,
-            "wording": {**materials["wording"], "font": font if Path(font).is_file() else ""},
+            "wording": texts | {"font": texts["font"] if Path(texts["font"]).is_file() else ""},
         }
 
     def scene(self, screen: Screen) -> Scene:
@@ -71,6 +78,12 @@ class Look(Generic[S]):
         left, right = (self.say(f"{name}_question.{side}") for side in ("left", "right"))
         return [self.text(left, 0.9, wrap=7)], [self.text(right, 0.9, wrap=7)]
 
+    def trial_keys(self) -> Scene:
+        """Return a picture of the keys that the trials use."""
+        used = self.settings.keys.for_trials()
+        names = {key: name for name, key in self.settings.keys if key in used}
+        return row(*([self.keycap(name)] for name in names.values()), gap=0.4)
+
     def stock(self) -> Iterable[Screen]:
         """Return screens to load before the run even if a rehearsal does not come upon them."""
         return []
@@ -82,7 +95,9 @@ class Look(Generic[S]):
             if name.endswith("_cents") and isinstance(value, int):
                 values[name.removesuffix("_cents")] = self.money(value)
         for name, seconds in self.settings.timing:
-            values.setdefault(name, "–".join(f"{end:g}" for end in sorted(set(ends(seconds)))))
+            number = "–".join(f"{end:g}" for end in sorted(set(ends(seconds))))
+            unit = self.wording["shared.second" if number == "1" else "shared.seconds"]
+            values = {name: number, f"{name}_seconds": wording.fill(unit, {"number": number})} | values
         keys = {
             f"key_{name}": self.wording.get(f"keys.{key}", key.upper()) for name, key in self.settings.keys
         }
@@ -128,79 +143,11 @@ class Look(Generic[S]):
             case screens.TooSlow():
                 cost = [self.text(self.money(-screen.penalty_cents), 0.8)] if screen.penalty_cents else []
                 return column([self.text(self.say("shared.too_slow"), 1.1, bold=True, wrap=13)], cost, gap=0)
-            case screens.Page():
-                return self._page(screen)
-            case screens.Question():
-                keys = ([self.keycap("left_answer")], [self.keycap("right_answer")])
-                text = [self.text(self.say(f"{screen.name}_question.text"), 0.85)]
-                body = column(text, self._cards(screen.name, *keys), gap=1)
-                return page(self._title("shared.question"), body, [], [])
-            case screens.Verdict():
-                title, foot = ("right", "onward") if screen.correct else ("wrong", "again")
-                why = [self.text(self.say(f"{screen.name}_question.why"))]
-                cards = self._cards(screen.name, [], [])
-                return page(self._title(f"shared.{title}"), cards, why, self._hint(f"shared.{foot}"))
-            case screens.PracticeStarts():
-                return self._notice("shared.practice", [], "shared.onward")
-            case screens.TaskStarts():
-                return self._notice("shared.start", [], "shared.onward")
-            case screens.Rest():
-                done = self.say("shared.rest.progress", block=screen.block, blocks=screen.blocks)
-                news = column([self.text(done)], self._balance(screen.balance_cents), gap=0.3)
-                return self._notice("shared.rest", news, "shared.onward")
-            case screens.Goodbye():
-                return self._notice("shared.goodbye", self._balance(screen.balance_cents), "")
-            case screens.Ready():
-                return self._notice("operator.ready", [], "operator.ready.keys")
-            case screens.Paused():
-                problem = (
-                    [self.text(screen.problem[:1000], 0.55, self.accent, wrap=20)] if screen.problem else []
-                )
-                return self._notice("operator.paused", problem, "operator.paused.keys")
+        if isinstance(screen, PROSE):
+            return Prose(self).compose(screen)
         scene: Scene | None = self.scene(screen)
         # A `match` in a task's `scene` that has no case for this screen falls through to None.
         return Look.scene(self, screen) if scene is None else scene
-
-    def _title(self, key: str) -> Scene:
-        return [self.text(self.say(key), 1.0, self.accent, bold=True)]
-
-    def _hint(self, key: str) -> Scene:
-        return [self.text(self.say(key), 0.55, self.muted)] if key else []
-
-    def _balance(self, cents: int | None) -> Scene:
-        if cents is None:
-            return []
-        return [self.text(self.say("shared.balance", balance=self.money(cents)), 0.85, bold=True)]
-
-    def _notice(self, key: str, news: Scene, foot: str) -> Scene:
-        text = [self.text(self.say(f"{key}.text"))]
-        return column(self._title(f"{key}.title"), text, news, self._hint(foot), gap=0.8)
-
-    def _cards(self, question: str, *below: Scene) -> Scene:
-        answers = self.answers(question)
-        width = max(8, *(span(answer)[0] + 1 for answer in answers))
-        height = max(5.4, *(span(answer)[1] + 0.8 for answer in answers))
-        card = Box(width, height, "#777777", radius=0.4, line=0.05)
-        return row(
-            *(column([card, *answer], key) for answer, key in zip(answers, below, strict=True)), gap=1.5
-        )
-
-    def _page(self, screen: screens.Page) -> Scene:
-        titled = f"{self.section}.{screen.name}.title" in self.wording
-        back, onward = (
-            row([self.keycap(key)], self._hint(f"shared.{key}"), gap=0.3) for key in ("back", "next")
-        )
-        aside = 2 + max(span(back)[0], span(onward)[0]) / 2
-        keys = [part.at(aside, 0) for part in onward] + [
-            part.at(-aside, 0) for part in back if screen.number > 1
-        ]
-        number = self.say("shared.page_number", number=screen.number, count=screen.count)
-        return page(
-            self._title(f"{screen.name}.title") if titled else [],
-            self.illustration(screen.name),
-            [self.text(self.instructions(screen.name))],
-            [*keys, self.text(number, 0.55, self.muted)],
-        )
 
 
 def arrange(look: Look[Any], screen: Screen, width_deg: float, height_deg: float) -> list[Placed]:

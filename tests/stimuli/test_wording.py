@@ -33,7 +33,13 @@ def worded(tmp_path):
 def test_a_file_lists_only_what_differs(worded):
     look = worded(GERMAN, currency="€")
     assert words_on(look, TooSlow(1)) == "Zu spät\n–0,01 €"
-    assert "Your balance: 5,12 €\nPress Leertaste" in words_on(look, Rest(1, 4, 512))
+    assert re.search("(?s)Your balance: 5,12 €.*Press Leertaste", words_on(look, Rest(1, 4, 512)))
+
+
+def test_a_journal_keeps_its_own_wording_and_gets_the_entries_that_it_lacks():
+    look = look_of("casino")
+    older = type(look).portable({"wording": {"font": "", "shared.too_slow": "Late"}})
+    assert older["wording"] == look.wording | {"shared.too_slow": "Late"}
 
 
 def test_a_file_from_notepad_reads_like_a_clean_one(worded):

@@ -1,0 +1,113 @@
+"""The screens that are read: instructions, questions and notices."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from stimuli.figures import Box, Scene, span
+from stimuli.layout import column, page, row
+from tasks import screens
+from tasks.steps import Screen
+
+if TYPE_CHECKING:
+    from stimuli.look import Look
+
+
+@dataclass(frozen=True)
+class Prose:
+    """Lays these screens out from a look's wording and pictures."""
+
+    look: "Look[Any]"
+
+    def compose(self, screen: Screen) -> Scene:
+        look = self.look
+        match screen:
+            case screens.Page():
+                return self._page(screen)
+            case screens.Question():
+                keys = {side: [look.keycap(f"{side}_answer")] for side in ("left", "right")}
+                return page(self._title("shared.question"), self._question(screen.name, keys), [], [])
+            case screens.Verdict():
+                return self._verdict(screen)
+            case screens.PracticeStarts():
+                return self._notice("shared.practice", "shared.onward", self._own("afresh"), self._keys())
+            case screens.TaskStarts() if look.settings.practice_trials:
+                return self._notice("shared.start", "shared.onward", self._own("afresh"), self._keys())
+            case screens.TaskStarts():
+                return self._notice("shared.start_without_practice", "shared.onward", self._keys())
+            case screens.Rest():
+                done = look.say("shared.rest.progress", block=screen.block, blocks=screen.blocks)
+                news = column([look.text(done)], self._balance(screen.balance_cents), gap=0.3)
+                return self._notice("shared.rest", "shared.onward", news, self._keys("shared.rest.keys"))
+            case screens.Goodbye():
+                return self._notice("shared.goodbye", "", self._balance(screen.balance_cents))
+            case screens.Paused():
+                problem = [look.text(screen.problem[:1000], 0.55, look.accent, wrap=20)]
+                return self._notice("operator.paused", "operator.paused.keys", problem * bool(screen.problem))
+        return self._notice("operator.ready", "operator.ready.keys")
+
+    def _has(self, key: str) -> bool:
+        return f"{self.look.section}.{key}" in self.look.wording
+
+    def _own(self, key: str) -> Scene:
+        """Return an entry that a task need not have."""
+        return [self.look.text(self.look.say(key))] if self._has(key) else []
+
+    def _title(self, key: str, height: float = 1.0) -> Scene:
+        return [self.look.text(self.look.say(key), height, self.look.accent, bold=True)]
+
+    def _hint(self, key: str) -> Scene:
+        return [self.look.text(self.look.say(key), 0.55, self.look.muted)] if key else []
+
+    def _balance(self, cents: int | None) -> Scene:
+        look = self.look
+        if cents is None:
+            return []
+        return [look.text(look.say("shared.balance", balance=look.money(cents)), 0.85, bold=True)]
+
+    def _keys(self, key: str = "shared.fingers") -> Scene:
+        return column([self.look.text(self.look.say(key))], self.look.trial_keys(), gap=0.4)
+
+    def _notice(self, key: str, foot: str, *news: Scene) -> Scene:
+        text = [self.look.text(self.look.say(f"{key}.text"))]
+        return column(self._title(f"{key}.title"), text, *news, self._hint(foot), gap=0.8)
+
+    def _question(self, name: str, below: dict[str, Scene], marked: str | None = None) -> Scene:
+        """Return a question over its two cards. `below` has what stands under each side's card."""
+        look, cards = self.look, []
+        answers = look.answers(name)
+        width = max(8, *(span(answer)[0] + 1 for answer in answers))
+        height = max(5.4, *(span(answer)[1] + 0.8 for answer in answers))
+        for (side, under), answer in zip(below.items(), answers, strict=True):
+            colour, line = (look.accent, 0.2) if side == marked else ("#777777", 0.05)
+            cards.append(column([Box(width, height, colour, radius=0.4, line=line), *answer], under))
+        return column([look.text(look.say(f"{name}_question.text"), 0.85)], row(*cards, gap=1.5), gap=1)
+
+    def _verdict(self, screen: screens.Verdict) -> Scene:
+        look, name = self.look, screen.name
+        title, foot = ("right", "onward") if screen.correct else ("wrong", "again")
+        marked = look.rules(look.settings).questions[name] if look.rules else None
+        label = look.text(look.say("shared.right_card"), 0.62, look.accent, bold=True, wrap=7)
+        # The same room under both cards keeps them level.
+        room = Box(*label.size, look.settings.background)
+        below: dict[str, Scene] = {side: [label if side == marked else room] for side in ("left", "right")}
+        help_ = [] if screen.correct else self._own(f"{name}_question.help")
+        why = column([look.text(look.say(f"{name}_question.why"))], help_, gap=0)
+        body = self._question(name, below, marked)
+        return page(self._title(f"shared.{title}"), body, why, self._hint(f"shared.{foot}"))
+
+    def _page(self, screen: screens.Page) -> Scene:
+        look, heading = self.look, f"{screen.name}.title"
+        back, onward = (
+            row([look.keycap(key)], self._hint(f"shared.{key}"), gap=0.3) for key in ("back", "next")
+        )
+        aside = 2 + max(span(back)[0], span(onward)[0]) / 2
+        number = look.say("shared.page_number", number=screen.number, count=screen.count)
+        foot = [*(part.at(aside, 0) for part in onward), look.text(number, 0.55, look.muted).at()]
+        picture, text = look.illustration(screen.name), [look.text(look.instructions(screen.name))]
+        if screen.number > 1:
+            foot += [part.at(-aside, 0) for part in back]
+            return page(self._title(heading) if self._has(heading) else [], picture, text, foot)
+        entries = ("length", "text") if "total_rounds" in look.values else ("text",)
+        welcome = [look.text(" ".join(look.say(f"shared.welcome.{entry}") for entry in entries))]
+        own = column(self._title(heading, 0.75) if self._has(heading) else [], picture, text, gap=0.5)
+        return page(self._title("shared.welcome.title"), welcome, own, foot)
