@@ -24,7 +24,7 @@ class Prose:
             case screens.Page():
                 return self._page(screen)
             case screens.Question():
-                keys = {side: [look.keycap(f"{side}_answer")] for side in ("left", "right")}
+                keys: dict[str, Scene] = {side: [look.keycap(f"{side}_answer")] for side in ("left", "right")}
                 return page(self._title("shared.question"), self._question(screen.name, keys), [], [])
             case screens.Verdict():
                 return self._verdict(screen)
