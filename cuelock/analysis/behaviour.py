@@ -82,7 +82,9 @@ def _pooling_notes(source: Path, runs: Sequence[Run]) -> list[str]:
         own, usual = (dict(leaves(each.header.get("settings", {}))) for each in (run, other))
         differing[run.task] |= {name for name in own if own[name] != usual.get(name)}
     return [
-        f"The runs of {task} differ in {', '.join(sorted(names))}, and are pooled all the same."
+        f"The runs of {task} differ in {', '.join(sorted(names))}, and are pooled all the same. To keep "
+        "them apart, give a pilot's protocol a `label` of its own before you run it; to leave out runs "
+        "already made, use `cuelock exclude`."
         for task, names in differing.items()
         if names
     ]

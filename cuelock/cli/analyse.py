@@ -9,7 +9,7 @@ from typer import Argument, Option
 def analyse(
     data: Annotated[
         Path, Argument(metavar="DATA", help="A data folder, or one Go/No-Go table (CSV or TSV).")
-    ],
+    ] = Path("data"),
     out: Annotated[
         Path | None,
         Option(metavar="DIR", help="The folder for the results; DATA/derivatives/report by default."),

@@ -4,6 +4,20 @@ from cuelock.analysis.runs import Run
 from cuelock.data.folder import DataFolder
 from cuelock.data.journal_writer import create_journal
 from cuelock.running import simulation
+from tasks.steps import Ask
+
+SHORT_CASINO, SHORT_GONOGO = ("blocks=1", "trials_per_block=30"), ("trials_per_condition=6",)
+
+
+def pressing(*wanted):
+    """Press the first of these keys that does anything, and otherwise nothing."""
+
+    def script(step, part):
+        if part.phase != "trial" or not isinstance(step, Ask):
+            return None
+        return [(key, 0.3) for key in wanted if key in step.options][:1]
+
+    return script
 
 
 def simulate(root, protocol, count, *changes, player=None, seed=1, **parameters):

@@ -8,49 +8,38 @@ import pandas as pd
 import pytest
 
 from cuelock.analysis.behaviour import analyse
-from cuelock.analysis.report.methods import methods
+from cuelock.analysis.report import charts
 from cuelock.data.folder import DataFolder
 from tasks.errors import BadInput
-from tasks.steps import Ask
-from tests.analysis.studies import save, simulate
+from tests.analysis.studies import SHORT_CASINO, SHORT_GONOGO, pressing, save, simulate
 from tests.lab import cuelock, read_tsv
 from tests.virtual import play
-
-SHORT_CASINO, SHORT_GONOGO = ("blocks=1", "trials_per_block=30"), ("trials_per_condition=6",)
-
-
-def pressing(*wanted):
-    """Press the first of these keys that does anything, and otherwise nothing."""
-
-    def script(step, part):
-        if part.phase != "trial" or not isinstance(step, Ask):
-            return None
-        return [(key, 0.3) for key in wanted if key in step.options][:1]
-
-    return script
 
 
 def test_the_command_writes_tables_that_join_to_the_events_and_a_report_that_needs_no_network(tmp_path):
     data = simulate(simulate(tmp_path / "data", "casino", 3, *SHORT_CASINO), "gonogo", 3, *SHORT_GONOGO)
     DataFolder(data).set_exclusion("02", "fell <b>asleep</b>")
-    (tmp_path / "out").mkdir()
-    (stale := tmp_path / "out" / "hbayesdm_task-earlier.txt").touch()
-    done = cuelock("analyse", "data", "--out", "out", cwd=tmp_path)
+    (out := data / "derivatives" / "report").mkdir(parents=True)
+    (stale := out / "hbayesdm_task-earlier.txt").touch()
+    done = cuelock("analyse", "data", cwd=tmp_path)
     assert done.returncode == 0, done.stderr
     assert "Fitting" in done.stderr and not stale.exists()
+    assert "Participants: 2, after excluding 1." in done.stdout
 
-    fits = read_tsv(tmp_path / "out" / "fits.tsv")
+    fits = read_tsv(out / "fits.tsv")
     assert [*fits[0]][:5] == ["participant", "task", "model", "nll", "aic"]
     assert [row["participant"] for row in fits] == ["01"] * 8 + ["03"] * 8
     events = read_tsv(data / "sub-03/beh/sub-03_task-casino_events.tsv")
-    values = read_tsv(tmp_path / "out" / "casino_values.tsv")
+    values = read_tsv(out / "casino_values.tsv")
     errors = {row["trial"]: row["outcome_error"] for row in values if row["participant"] == "03"}
     bars = [row for row in events if row["trial_type"].startswith("casino/")]
     assert len(bars) > 25
     assert all((float(errors[row["trial"]]) > 0) == ("/win" in row["trial_type"]) for row in bars)
 
-    page = (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
-    assert {link[:5] for link in re.findall(r'(?:src|href)="([^#"][^"]*)', page)} == {"data:"}
+    page = (out / "report.html").read_text(encoding="utf-8")
+    links = re.findall(r'(?:src|href)="(?!#|data:)([^"]*)', page)
+    assert sorted(links) == sorted(path.name for path in out.glob("*.tsv"))
+    assert "Monetary Go/No-Go</a>" in page and "gonogomonetary" not in page.split('id="methods"')[0]
     assert "<b>asleep" not in page and "fell &lt;b&gt;asleep" in page
     assert "Social against monetary" in page and "True against fitted" in page
     assert "<h2>Methods</h2>" in page.rsplit("<section", 1)[1]
@@ -119,42 +108,32 @@ def test_waiting_out_bad_first_pulls_is_flagged(tmp_path):
     assert "waits out bad starts" in row["problems"] and row["timeouts_after_good"] == 0
 
 
+def test_pressing_at_the_shape_is_flagged_even_in_a_short_run(tmp_path):
+    def script(step, part):
+        return [("space", 0.3)] if step.screen.kind == "cue" else []
+
+    save(tmp_path, play("gonogo-monetary", "trials_per_condition=3", "max_silent_trials=99", script=script))
+    assert [*analyse(tmp_path).quality.problems] == ["many early presses"]
+
+
+def test_an_empty_cell_is_told_from_a_zero():
+    (axes,) = charts.panels(1)
+    charts.named_bars(axes, "", pd.DataFrame({"zero": [0.0], "empty": [float("nan")]}), ["zero", "empty"])
+    assert [(text.get_position()[0], text.get_text()) for text in axes.texts] == [(1, "no data")]
+
+
 def test_nobody_is_at_chance_where_there_is_nothing_to_learn(tmp_path):
     even = "machine_probabilities=[0.5, 0.5, 0.5, 0.5]", "better_casino_probability=0.4"
     quality = analyse(simulate(tmp_path, "casino", 3, *SHORT_CASINO, *even, player="random")).quality
     assert quality.chance_p.isna().all() and quality.problems.isna().all()
 
 
-def test_the_methods_tell_what_was_really_used_and_each_departure(tmp_path):
-    usual = play("casino-reversed")
-    save(tmp_path, usual)
-    rig = usual.header["rig"] | {"triggers": [{"kind": "serial", "pulse_ms": 4.0}]}
-    rig["display"] = rig["display"] | {"distance_cm": 55.0, "refresh_hz": 144.0}
-    save(
-        tmp_path,
-        play("casino", "blocks=1", "timing.door_delay=[1, 2]", "timing.iti=0.7", who="02"),
-        mode="real",
-        rig=rig,
-    )
-    save(tmp_path, play("gonogo-social", "trials_per_condition=2", "break_every=3", who="03"))
-    apparatus, changed, reversed_, social, analysis = methods(analyse(tmp_path).runs, 0)
-    assert "144 Hz" in apparatus and "4 ms pulses on a serial port" in apparatus
-    assert "0.7 s of fixation" in changed
-    assert changed.endswith(
-        "Departures from the paper: blocks was 1 (paper: 4); timing.door_delay was 1–2 (paper: 1); "
-        "the screen's distance_cm was 55 (paper: 70)."
-    )
-    assert "total of 0 points always won" in reversed_ and "No setting departs" in reversed_
-    for departure in ("was 2 (paper: 45)", "23 s apart", "were drawings", "did only this version"):
-        assert departure in social
-    assert "WAIC" in analysis and "came first" not in social
-
-
 def test_pooling_runs_with_different_settings_is_noted(tmp_path):
     simulate(tmp_path, "casino", 2, "blocks=1")
     assert not analyse(tmp_path).notes
     simulate(tmp_path, "casino", 1, "blocks=1", "win_cents=50")
-    assert "casino differ in win_cents" in analyse(tmp_path).notes[0]
+    (note,) = analyse(tmp_path).notes
+    assert "casino differ in win_cents" in note and "`label`" in note and "cuelock exclude" in note
 
 
 def test_names_from_a_table_stay_text(tmp_path):

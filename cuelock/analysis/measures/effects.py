@@ -9,6 +9,7 @@ import pandas as pd
 
 from cuelock.analysis.measures.casino import CELLS, STAY_TABLES
 from cuelock.analysis.measures.statistics import found, t_test
+from cuelock.analysis.names import INDICES, measure_title
 from cuelock.analysis.runs import Row, Run
 from tasks.gonogo.settings import CONDITIONS
 
@@ -67,7 +68,7 @@ def group_effects(tables: Mapping[str, pd.DataFrame], runs: Sequence[Run]) -> li
     for social, monetary in product(*versions):
         for name, values in (measures[social] - measures[monetary]).items():
             if values.notna().any():
-                meaning = f"{name.replace('/', ', ').replace('_', ' ')}: social − monetary"
+                meaning = f"{measure_title(name)}: social − monetary"
                 effects.append(Effect(f"{social} - {monetary}", name, meaning, values, None))
     return sorted(effects, key=lambda effect: effect.task)
 
@@ -96,8 +97,8 @@ def _gonogo_measures(tables: Mapping[str, pd.DataFrame], task: str) -> pd.DataFr
 
 
 def _gonogo_effects(task: str, own: pd.DataFrame) -> Iterator[Effect]:
-    for name in ("ri", "ps", "ppb"):
-        yield Effect(task, name, f"{name} − 0.5", own[name] - 0.5)
+    for name, title in INDICES.items():
+        yield Effect(task, name, f"{title} − 0.5", own[name] - 0.5)
     accuracy = own[[f"accuracy/{condition}" for condition in CONDITIONS]]
     for name, meaning, weights, expected in (
         ("action", "go − no-go", COLUMNS, "positive"),

@@ -11,7 +11,7 @@ from cuelock.analysis.measures.statistics import LEVEL
 from cuelock.analysis.runs import Row, Run
 
 FEWEST_TO_JUDGE = 20
-MOST_LATE, MOST_MISSED, MOST_ALIKE = 0.05, 0.1, 0.95
+MOST_LATE, MOST_MISSED, MOST_EARLY, MOST_ALIKE = 0.05, 0.1, 0.1, 0.95
 FEWEST_WAITS = 5
 
 
@@ -54,7 +54,11 @@ def _gonogo(run: Run) -> tuple[Row, dict[str, bool]]:
     if run.header:
         row |= {f"{name}es": sum(each[name] for each in run.rows) for name in ("early_press", "late_press")}
     alike = enough and row["same_response"] >= MOST_ALIKE
-    return row, {"always pressed" if 2 * presses > len(trials) else "hardly pressed": alike}
+    return row, {
+        # A press at the shape is no answer, so someone who means to go is scored as no-go.
+        "many early presses": row.get("early_presses", 0) > max(1, MOST_EARLY * len(run.rows)),
+        "always pressed" if 2 * presses > len(trials) else "hardly pressed": alike,
+    }
 
 
 def _casino(run: Run) -> tuple[Row, dict[str, bool]]:

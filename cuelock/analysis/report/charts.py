@@ -14,9 +14,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from cuelock.analysis.measures.statistics import t_test
+from cuelock.analysis.names import MODELS
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 BLUE, ORANGE, GREEN, PINK, SKY, RED = "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00"
+MOST_LARGE_DOTS = 40
 INK, GREY = "#1d2530", "#8b95a1"
 MODEL_COLOURS = {"M1": SKY, "M2": GREEN, "M3": RED, "flat": GREEN, "hierarchical": RED}
 MODEL_MARKERS = {"flat": "s", "hierarchical": "D"}
@@ -74,10 +76,14 @@ def bars(
 ) -> None:
     """Draw each column's mean with its 95% interval, and a dot for each participant."""
     tests = pd.DataFrame([t_test(values[name].dropna().to_numpy(float)) for name in values])
-    axes.bar(places, tests.estimate.fillna(0), width, color=colour, alpha=0.55, label=label)
+    axes.bar(places, tests.estimate.fillna(0), width, color=colour, alpha=0.45, label=label)
     spread = np.linspace(-0.3, 0.3, len(values) + 2)[1:-1, None] * width
     dots = (np.array(places) + spread).ravel(), values.to_numpy(float).ravel()
-    axes.plot(*dots, ".", color=INK, markersize=3, alpha=0.4, markeredgewidth=0)
+    size, alpha = (4.2, 0.85) if len(values) <= MOST_LARGE_DOTS else (2.6, 0.5)
+    axes.plot(*dots, "o", color=INK, ms=size, alpha=alpha, mec="white", mew=size / 10, clip_on=False)
+    for place in np.array(places)[values.isna().all()]:
+        at = axes.get_xaxis_transform()
+        axes.text(place, 0.03, "no data", transform=at, rotation=90, ha="center", va="bottom", color=INK)
     axes.vlines(places, tests.low, tests.high, color=INK, linewidth=1.6)
 
 
@@ -110,7 +116,7 @@ def learning_curve(axes: Axes, title: str, curves: pd.DataFrame, along: str, mea
     axes.plot(mean, color=INK, linewidth=1.8, label="Observed", marker="." if len(mean) < 5 else "")
     for model, colour in MODEL_COLOURS.items():
         if f"{measure}_{model}" in curves:
-            axes.plot(grouped[f"{measure}_{model}"].mean(), color=colour, linewidth=1.1, label=model)
+            axes.plot(grouped[f"{measure}_{model}"].mean(), color=colour, linewidth=1.1, label=MODELS[model])
     axes.set_title(title)
     axes.locator_params("x", integer=True, nbins=5)
     share_axis(axes)

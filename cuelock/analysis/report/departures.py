@@ -7,11 +7,69 @@ from typing import Any
 from cuelock.analysis.runs import Run
 from cuelock.config.protocols import FOLDER
 from cuelock.data.files import read_text
+from tasks.casino.settings import SIDES, SLOTS
 from tasks.settings import ends, leaves
 
 BREAK_S = (60, 90)
-CASINO_SCREEN = {"diagonal_inch": 17, "distance_cm": 70}
+CASINO_SCREEN = {
+    "diagonal_inch": ("screen's diagonal", 17, "inches"),
+    "distance_cm": ("viewing distance", 70, "cm"),
+}
 UNUSED = {"monetary": ("women", "men"), "social": ("reward_cents", "punishment_cents")}
+# How a sentence begins for each setting that a paper states.
+SUBJECTS = {
+    "blocks": "the number of blocks was",
+    "trials_per_block": "the number of trials in a block was",
+    "trials_per_condition": "the number of trials with each shape was",
+    "machine_probabilities": "the machines' probabilities were",
+    "better_casino_probability": "the better casino's probability was",
+    "worse_casino_probability": "the worse casino's probability was",
+    "misleading_probability": "the probability of a misleading outcome was",
+    "good_points": "the good number of points was",
+    "win_colour": "the winning bar was",
+    "version": "the version was",
+    "women": "the number of female faces was",
+    "men": "the number of male faces was",
+    "start_cents": "the starting balance was",
+    "win_cents": "a win was",
+    "loss_cents": "a loss was",
+    "slot_penalty_cents": "a missed machine cost",
+    "reward_cents": "a reward was",
+    "punishment_cents": "a punishment was",
+    "hourly_cents": "the hourly pay was",
+    "stimulus_deg": "stimuli spanned",
+    "scene_deg": "the scene spanned",
+    "timing.door_window": "the time to choose a door was",
+    "timing.door_delay": "the wait for the machines was",
+    "timing.points_delay": "the wait for the points was",
+    "timing.outcome_delay": "the wait for the bar was",
+    "timing.cue": "the shape lasted",
+    "timing.wait": "fixation before the circle lasted",
+    "timing.target": "the circle lasted",
+    "timing.delay": "the blank before the outcome lasted",
+    "timing.outcome": "the outcome lasted",
+    "timing.iti": "fixation between trials lasted",
+    **{f"keys.{side}": f"the key for the {side} door was" for side in SIDES},
+    **{f"keys.{slot}": f"the key for the {slot.replace('_', ' ')} machine was" for slot in SLOTS},
+}
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
+
+
+def money(settings: Mapping[str, Any], name: str) -> str:
+    return f"{settings['currency']}{settings[f'{name}_cents'] / 100:.2f}"
+
+
+def _with_unit(name: str, value: Any, currency: str) -> str:
+    if name.endswith("_cents"):
+        return money({"currency": currency, name: value}, name.removesuffix("_cents"))
+    if name.endswith("_deg"):
+        return f"{spell(value, '° × ')}°"
+    if name.startswith("timing."):
+        return f"{spell(value, '–')} s"
+    return spell(value).upper() if name.startswith("keys.") else spell(value)
 
 
 def spell(value: Any, between: str = ", ") -> str:
@@ -58,17 +116,17 @@ def departures(runs: Sequence[Run], everyone: Sequence[Run]) -> Iterator[str]:
     used = dict(leaves(settings))
     for name, stated in paper.items():
         if used.get(name, stated) != stated and name not in UNUSED.get(run.version or "", ()):
-            between = "–" if name.startswith("timing.") else ", "
-            yield f"{name} was {spell(used[name], between)} (paper: {spell(stated, between)})"
+            ours, theirs = _with_unit(name, used[name], settings["currency"]), _with_unit(name, stated, "$")
+            yield f"{SUBJECTS[name]} {ours} (paper: {theirs})"
     if run.kind == "casino":
         displays = [each.header["rig"]["display"] for each in runs if each.header["mode"] == "real"]
-        for name, stated in CASINO_SCREEN.items():
+        for name, (subject, stated, unit) in CASINO_SCREEN.items():
             if others := sorted({display[name] for display in displays} - {stated}):
-                yield f"the screen's {name} was {spell(others, ' or ')} (paper: {stated})"
+                yield f"the {subject} was {spell(others, ' or ')} {unit} (paper: {stated} {unit})"
         return
     if mean_block_s(settings) > BREAK_S[1] or (has_breaks(settings) and mean_block_s(settings) < BREAK_S[0]):
         yield f"breaks were about {mean_block_s(settings):.0f} s apart (paper: {spell([*BREAK_S], '–')} s)"
     if run.version == "social" and settings["faces"] in ("", "drawn"):
         yield "the faces were drawings (paper: NimStim photographs)"
     if alone := len(runs) - len(with_both_versions(runs, everyone)):
-        yield f"{alone} of {len(runs)} did only this version (paper: both)"
+        yield f"{count(alone, 'participant')} did not do the other version (paper: everyone did both)"

@@ -7,15 +7,20 @@ from matplotlib.axes import Axes
 
 from cuelock.analysis.measures import casino, gonogo
 from cuelock.analysis.measures.effects import STAY_TITLES
+from cuelock.analysis.names import CONDITION_TITLES, MODELS
 from cuelock.analysis.report import charts
 from cuelock.analysis.report.charts import BLUE, GREEN, MODEL_COLOURS, ORANGE, PINK, Picture
 from tasks.gonogo.settings import CONDITIONS
 
 Tables = Mapping[str, pd.DataFrame]
-TITLES = dict(zip(CONDITIONS, ("Go to win", "No-go to win", "Go to avoid", "No-go to avoid"), strict=True))
 COLOURS = dict(zip(CONDITIONS, (BLUE, ORANGE, GREEN, PINK), strict=True))
-TICKS = [title.replace(" to ", "\nto ") for title in TITLES.values()]
-INDICES = ["ri", "ps", "ppb"]
+TICKS = [title.replace(" to ", "\nto ") for title in CONDITION_TITLES.values()]
+INDICES, INDEX_TICKS = ["ri", "ps", "ppb"], ["Reward\n(ri)", "Punishment\n(ps)", "Both\n(ppb)"]
+BIASES = (
+    "Reward Invigoration (ri) is the share of presses that were on win cues, Punishment Suppression (ps) "
+    "the share of no-go responses that were on avoid cues, and the Pavlovian Performance Bias (ppb) their "
+    "mean. Each is 0.5 without a bias."
+)
 BARS = "Bars are means, lines their 95% intervals, and dots participants."
 PREDICTED = "Each model predicts a choice from the participant's earlier trials."
 
@@ -56,7 +61,9 @@ def _stay_panel(axes: Axes, title: str, stays: pd.DataFrame) -> None:
         means = wide[f"p_stay_{model}"].mean()
         heights = [means[result, slot] for slot, result in casino.CELLS]
         places = [slot + shift + nudge for slot in (0, 1) for shift in (-0.19, 0.19)]
-        axes.plot(places, heights, marker, color=MODEL_COLOURS[model], ms=5.5, mec="white", label=model)
+        axes.plot(
+            places, heights, marker, color=MODEL_COLOURS[model], ms=5.5, mec="white", label=MODELS[model]
+        )
     charts.share_axis(axes, chance=False)
 
 
@@ -73,30 +80,32 @@ def _by_condition(tables: Tables, measure: str) -> pd.DataFrame:
 
 def gonogo_figures(tables: Tables) -> Iterator[Picture]:
     axes, curves = charts.panels(4, sharey=True), tables["gonogo_curves"]
-    for each, (condition, title) in zip(axes, TITLES.items(), strict=True):
+    for each, (condition, title) in zip(axes, CONDITION_TITLES.items(), strict=True):
         charts.learning_curve(each, title, curves[curves.condition == condition], "exposure", "p_go")
         each.set_xlabel("Trial with this cue")
     axes[0].set_ylabel("P(go)")
     yield charts.picture(
-        axes, f"P(go) as a moving average of {gonogo.SMOOTHING} trials, with its standard error. {PREDICTED}"
+        axes,
+        f"P(go), the share of trials with a press, as a moving average of {gonogo.SMOOTHING} trials with its "
+        "standard error. M1 learns from outcomes alone; M2 adds a general urge to press; M3 also presses "
+        f"more at cues that have paid, and less at those that have cost. {PREDICTED}",
     )
 
     times = _by_condition(tables, "go_rt")
     timed = bool(times.notna().any(axis=None))
     axes, colours = charts.panels(3 + timed), [*COLOURS.values()]
     charts.named_bars(axes[0], "Accuracy", _by_condition(tables, "accuracy"), TICKS, colours)
-    charts.named_bars(axes[1], "Pavlovian bias", tables["gonogo_measures"][INDICES], INDICES)
+    charts.named_bars(axes[1], "Pavlovian bias", tables["gonogo_measures"][INDICES], INDEX_TICKS)
     for each in axes[:2]:
         charts.share_axis(each)
     if timed:
         charts.named_bars(axes[2], "Go reaction time (s)", times, TICKS, colours)
-    for each in axes[: 1 + 2 * timed : 2]:
+    for each in axes[:-1]:
         each.tick_params("x", labelsize=7.5)
     _fit_panel(axes[-1], tables["fits"])
     yield charts.picture(
         axes,
-        "Reward Invigoration (ri), Punishment Suppression (ps) and their mean, the Pavlovian Performance "
-        f"Bias (ppb), are 0.5 without a bias. Fit is the log-likelihood above that of random choice. {BARS}",
+        f"{BIASES} Fit is the log-likelihood above that of random choice. {BARS}",
     )
 
 
@@ -109,7 +118,7 @@ def versions_figure(social: Tables, monetary: Tables) -> Picture:
             each, title, {name: _by_condition(versions[name], measure) for name in versions}, TICKS
         )
     indices = {name: tables["gonogo_measures"][INDICES] for name, tables in versions.items()}
-    charts.paired_bars(axes[1], "Pavlovian bias", indices, INDICES)
+    charts.paired_bars(axes[1], "Pavlovian bias", indices, INDEX_TICKS)
     for each in axes[:2]:
         charts.share_axis(each)
     return charts.picture(axes, f"{BARS} The tests below use those who did both versions.")

@@ -1,24 +1,29 @@
 """The methods text, written from the protocols and rigs that the journals record."""
 
 import json
-from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from cuelock import __version__
-from cuelock.analysis.report.departures import departures, has_breaks, mean_block_s, spell, with_both_versions
+from cuelock.analysis.measures.casino import PULLS
+from cuelock.analysis.report.apparatus import apparatus
+from cuelock.analysis.report.departures import (
+    count,
+    departures,
+    has_breaks,
+    mean_block_s,
+    money,
+    spell,
+    with_both_versions,
+)
 from cuelock.analysis.runs import Run
 from tasks.traits import BIAS, GAIN, RATE
 
 Settings = Mapping[str, Any]
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
-
-
 def methods(runs: Sequence[Run], excluded: int) -> list[str]:
-    """Runs that differ in any setting or in their rig are described apart."""
+    """Runs that differ in any setting are described apart."""
     people = count(len({run.participant for run in runs}), "participant")
     opening = f"Data from {people} were analysed" + (f", after excluding {excluded}." if excluded else ".")
     if not runs[0].header:
@@ -26,10 +31,8 @@ def methods(runs: Sequence[Run], excluded: int) -> list[str]:
             "They came as a table, so their protocol and rig, and any departure in those, are not known."
         )
         return [f"{opening} {unknown}", _analysis(runs)]
-    setups = _alike(runs, lambda run: [run.header[key] for key in ("mode", "rig", "software")])
     protocols = _alike(sorted(runs, key=lambda run: run.task), lambda run: [run.task, run.header["settings"]])
-    apparatus = " ".join(_apparatus(own, len(setups) > 1) for own in setups)
-    return [f"{opening} {apparatus}", *(_protocol(own, runs) for own in protocols), _analysis(runs)]
+    return [f"{opening} {apparatus(runs)}", *(_protocol(own, runs) for own in protocols), _analysis(runs)]
 
 
 def _alike(runs: Sequence[Run], by: Callable[[Run], Any]) -> list[list[Run]]:
@@ -37,38 +40,6 @@ def _alike(runs: Sequence[Run], by: Callable[[Run], Any]) -> list[list[Run]]:
     for run in runs:
         groups.setdefault(json.dumps(by(run), sort_keys=True), []).append(run)
     return list(groups.values())
-
-
-def _apparatus(runs: Sequence[Run], several: bool) -> str:
-    header = runs[0].header
-    software, display = header["software"], header["rig"]["display"]
-    which = f"For {count(len(runs), 'run')}, the" if several else "The"
-    if header["mode"] == "simulated":
-        players = Counter(run.header["player"]["name"] for run in runs)
-        cast = ", ".join(f"{name} in {count(number, 'run')}" for name, number in players.items())
-        return f"{which} data were simulated with cuelock {software['cuelock']} (players: {cast})."
-    text = which + " tasks ran in cuelock {cuelock} on PsychoPy {psychopy} ({system})".format_map(software)
-    if header["mode"] != "real":
-        return f"{text}, as dry runs, with no triggers sent."
-    width, height = display["resolution"]
-    outputs = " and ".join(map(_output, header["rig"]["triggers"]))
-    eeg = {"reference": "reference {}", "ground": "ground {}", "mains_hz": "mains {} Hz"}
-    known = [eeg[name].format(value) for name, value in header["rig"]["eeg"].items() if value and name in eeg]
-    return " ".join(
-        [
-            f"{text}, on a {display['diagonal_inch']:g}-inch screen ({width} × {height} pixels, "
-            f"{display['refresh_hz']:g} Hz) seen from {display['distance_cm']:g} cm.",
-            f"Event markers were sent {outputs}." if outputs else "No event markers were sent.",
-            *["A patch for a photodiode marked the onsets."] * display["photodiode"],
-            *[f"EEG: {', '.join(known)}."] * bool(known),
-        ]
-    )
-
-
-def _output(trigger: Mapping[str, Any]) -> str:
-    if trigger["kind"] == "lsl":
-        return "over Lab Streaming Layer"
-    return f"as {trigger['pulse_ms']:g} ms pulses on a {trigger['kind']} port"
 
 
 def _protocol(runs: Sequence[Run], everyone: Sequence[Run]) -> str:
@@ -82,6 +53,8 @@ def _protocol(runs: Sequence[Run], everyone: Sequence[Run]) -> str:
     )
     parts = [f"{name}; label {run.task}) was done by {people}."]
     parts += (_casino if run.kind == "casino" else _gonogo)(run.header["settings"], runs)
+    if dealt := "; ".join(_dealt(runs)):
+        parts.append(f"As really dealt, {dealt}.")
     if run.version and (both := with_both_versions(runs, everyone)):
         first = sum(each.header["kept"].get("gonogo_order") == f"{run.version}_first" for each in both)
         parts.append(f"This version came first for {first} of the {len(both)} who did both.")
@@ -94,10 +67,6 @@ def _protocol(runs: Sequence[Run], everyone: Sequence[Run]) -> str:
     if found := list(departures(runs, everyone)):
         return " ".join([*parts, f"Departures from the paper: {'; '.join(found)}."])
     return " ".join([*parts, "No setting departs from a value that the paper states."])
-
-
-def _money(settings: Settings, name: str) -> str:
-    return f"{settings['currency']}{settings[f'{name}_cents'] / 100:.2f}"
 
 
 def _draws(settings: Settings) -> str:
@@ -119,17 +88,53 @@ def _casino(own: Settings, runs: Sequence[Run]) -> Iterator[str]:
         f"probabilities of {spell(own['machine_probabilities'])} for 5 points; the second choice opened "
         f"{time['points']} after the first points. A bar then showed the casino's result for "
         f"{time['outcome']}, {time['outcome_delay']} after the second press: {own['win_colour']} for a win "
-        f"of {_money(own, 'win')}, and otherwise a loss of {_money(own, 'loss')}, from a start of "
-        f"{_money(own, 'start')}."
+        f"of {money(own, 'win')}, and otherwise a loss of {money(own, 'loss')}, from a start of "
+        f"{money(own, 'start')}."
     )
     yield (
         f"A total of {best} points always won and {10 - best} always lost; 5 won with probability "
         f"{own['better_casino_probability']:g} in the better casino (on the left for {left} of {len(runs)}) "
         f"and {own['worse_casino_probability']:g} in the other. Outcomes came from {_draws(own)}. A missed "
-        f"door cost {_money(own, 'door_penalty')} and a missed machine {_money(own, 'slot_penalty')}; "
+        f"door cost {money(own, 'door_penalty')} and a missed machine {money(own, 'slot_penalty')}; "
         f"either ended the trial. Stimuli spanned {own['stimulus_deg']:g}° in a scene of "
         f"{spell(own['scene_deg'], '° × ')}°."
     )
+
+
+def _as_dealt(what: str, happened: Sequence[bool], probability: float) -> Iterator[str]:
+    """Chance, a short deck or an unfinished one can each deal another share than the protocol's."""
+    if happened and (share := f"{sum(happened) / len(happened):.0%}") != f"{probability:.0%}":
+        yield f"{what} in {share} of cases ({sum(happened)} of {len(happened)})"
+
+
+def _dealt(runs: Sequence[Run]) -> Iterator[str]:
+    own = runs[0].header["settings"]
+    if runs[0].kind == "gonogo":
+        reliable = [
+            not row["misleading"] for run in runs for row in run.rows if row["misleading"] is not None
+        ]
+        rule = "the correct action brought the better outcome, or the wrong one the worse,"
+        yield from _as_dealt(rule, reliable, 1 - own["misleading_probability"])
+        return
+    trials = [(run.header["given"], row) for run in runs for row in run.rows]
+    for name, better in (("better", True), ("worse", False)):
+        wins = [
+            row["win"]
+            for given, row in trials
+            if row["predictable"] == 0 and (row["casino"] == given["better_casino"]) == better
+        ]
+        yield from _as_dealt(
+            f"a total of 5 won in the {name} casino", wins, own[f"{name}_casino_probability"]
+        )
+    pulls = [
+        (given["odds"][row["casino"]][row[pull]], row[f"{pull}_points"] > 0)
+        for given, row in trials
+        for pull in PULLS
+        if row[f"{pull}_points"] is not None
+    ]
+    for odds in sorted({*own["machine_probabilities"]}):
+        paid = [points for each, points in pulls if each == odds]
+        yield from _as_dealt(f"the {odds:g} machines gave 5 points", paid, odds)
 
 
 def _gonogo(own: Settings, runs: Sequence[Run]) -> Iterator[str]:
@@ -147,7 +152,7 @@ def _gonogo(own: Settings, runs: Sequence[Run]) -> Iterator[str]:
     if has_breaks(own):
         yield f"Breaks came every {count(own['break_every'], 'trial')} (about {mean_block_s(own):.0f} s)."
     if own["version"] == "monetary":
-        yield f"A reward was {_money(own, 'reward')} and a punishment a loss of {_money(own, 'punishment')}."
+        yield f"A reward was {money(own, 'reward')} and a punishment a loss of {money(own, 'punishment')}."
     else:
         kind = "drawn faces" if own["faces"] in ("", "drawn") else "photographs supplied by the lab"
         people = len(runs[0].header["materials"]["faces"])

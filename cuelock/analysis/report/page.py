@@ -12,8 +12,10 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from cuelock.analysis.measures import quality
 from cuelock.analysis.measures.effects import FEWEST_FOR_POWER, STAY_CONTRASTS, STAY_TITLES
 from cuelock.analysis.measures.statistics import LEVEL, STUDIES
+from cuelock.analysis.names import CONDITION_TITLES, MODELS, task_titles
 from cuelock.analysis.report import charts, figures
-from cuelock.analysis.report.methods import count, methods
+from cuelock.analysis.report.departures import count
+from cuelock.analysis.report.methods import methods
 from cuelock.analysis.runs import KEYS, Row
 
 if TYPE_CHECKING:
@@ -24,7 +26,7 @@ CASINO_LINES = {
     "better_casino": ("Better casino", charts.BLUE),
     "better_machine": ("Better machine", charts.ORANGE),
 }
-GONOGO_LINES = {name: (title, figures.COLOURS[name]) for name, title in figures.TITLES.items()}
+GONOGO_LINES = {name: (title, figures.COLOURS[name]) for name, title in CONDITION_TITLES.items()}
 
 
 def render(results: "Results") -> str:
@@ -36,6 +38,7 @@ def render(results: "Results") -> str:
         lstrip_blocks=True,
     )
     pages.filters |= {"number": _number, "p": _p, "count_of": count}
+    titles = task_titles(results.runs)
     kinds = {run.task: run for run in results.runs}
     tasks = {task: _tables_of(results, task) for task in sorted(kinds)}
     with charts.styled():
@@ -43,7 +46,7 @@ def render(results: "Results") -> str:
             _section(results, task, tables) for task, tables in tasks.items() if kinds[task].kind != "other"
         ]
         comparisons = [
-            {"title": f"{social} against {monetary}", "effects": _rows(effects)}
+            {"title": f"{titles[social]} − {titles[monetary]}", "effects": _rows(effects)}
             | {"picture": figures.versions_figure(tasks[social], tasks[monetary])}
             for social, monetary in product(tasks, tasks)
             if len(effects := results.effects[results.effects.task == f"{social} - {monetary}"])
@@ -53,6 +56,8 @@ def render(results: "Results") -> str:
         modes={run.header.get("mode") for run in results.runs},
         notes=results.notes,
         excluded=results.excluded,
+        titles=titles,
+        models=MODELS,
         sections=sections,
         comparisons=comparisons,
         runs=list(_run_cards(results)),
@@ -97,9 +102,6 @@ def _section(results: "Results", task: str, tables: Mapping[str, pd.DataFrame]) 
     listed = ("model_comparison", "stay_anova", "effects", "recovery_summary", "power")
     return {
         "task": task,
-        "title": "Casino"
-        if runs[0].kind == "casino"
-        else f"{(runs[0].version or '').title()} Go/No-Go".strip(),
         "n": len(runs),
         "simulated": all(run.header.get("player") for run in runs),
         "pictures": list(draw(tables)) if "fits" in tables else [],

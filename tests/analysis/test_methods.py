@@ -1,0 +1,70 @@
+"""The methods text."""
+
+import re
+
+import pytest
+
+from cuelock.analysis.behaviour import analyse
+from cuelock.analysis.report.departures import SUBJECTS, paper_values
+from cuelock.analysis.report.methods import methods
+from tests.analysis.studies import SHORT_CASINO, pressing, save
+from tests.virtual import play
+
+
+def test_the_methods_tell_what_was_really_used_and_each_departure(tmp_path):
+    usual = play("casino-reversed")
+    save(tmp_path, usual)
+    rig = usual.header["rig"] | {"triggers": [{"kind": "serial", "pulse_ms": 4.0}]}
+    rig["display"] = rig["display"] | {"distance_cm": 55.0, "refresh_hz": 144.0}
+    save(
+        tmp_path,
+        play("casino", "blocks=1", "timing.door_delay=[1, 2]", "timing.iti=0.7", who="02"),
+        mode="real",
+        rig=rig,
+    )
+    save(tmp_path, play("gonogo-social", "trials_per_condition=2", "break_every=3", who="03"))
+    apparatus, changed, reversed_, social, analysis = methods(analyse(tmp_path).runs, 0)
+    assert "144 Hz" in apparatus and "4 ms pulses on a serial port" in apparatus
+    assert "0.7 s of fixation" in changed
+    assert changed.endswith(
+        "Departures from the paper: the number of blocks was 1 (paper: 4); the wait for the machines was "
+        "1–2 s (paper: 1 s); the viewing distance was 55 cm (paper: 70 cm)."
+    )
+    assert "total of 0 points always won" in reversed_ and "No setting departs" in reversed_
+    for departure in ("was 2 (paper: 45)", "23 s apart", "were drawings", "1 participant did not do"):
+        assert departure in social
+    assert "WAIC" in analysis and "came first" not in social
+
+
+def test_every_value_that_a_paper_states_has_words():
+    assert {*paper_values(["casino", "casino-reversed", "gonogo-monetary", "gonogo-social"])} == {*SUBJECTS}
+
+
+@pytest.mark.parametrize(("trials", "told"), [(3, ["67% of cases (8 of 12)"]), (5, [])])
+def test_the_methods_give_the_share_dealt_where_it_differs(tmp_path, trials, told):
+    save(
+        tmp_path, play("gonogo-monetary", f"trials_per_condition={trials}", 'outcomes="deck"', "deck_size=0")
+    )
+    text = " ".join(methods(analyse(tmp_path).runs, 0))
+    assert re.findall(r"As really dealt, .*? in (.*?\))", text) == told
+
+
+def test_the_methods_count_the_wins_that_a_casino_dealt(tmp_path):
+    journal = play("casino", *SHORT_CASINO, "better_casino_probability=0.99", script=pressing("f", "j"))
+    save(tmp_path, journal)
+    (run,) = analyse(tmp_path).runs
+    wins = [row["win"] for row in run.rows if row["slot1_points"] + row["slot2_points"] == 5]
+    which = "better" if run.header["given"]["better_casino"] == "left" else "worse"
+    told = re.findall(r"won in the (\w+) casino in \d+% of cases \((\d+) of (\d+)\)", methods([run], 0)[1])
+    assert told == [(which, str(sum(wins)), str(len(wins)))]
+
+
+def test_the_methods_say_once_what_rigs_share(tmp_path):
+    journal = play("gonogo-monetary", "trials_per_condition=1")
+    software = journal.header["software"] | {"system": "Linux 6.1.0-18-amd64"}
+    for who, kind, port in (("01", "serial", "COM3"), ("02", "serial", "COM4"), ("03", "parallel", "0x378")):
+        rig = journal.header["rig"] | {"triggers": [{"kind": kind, "port": port, "pulse_ms": 4.0}]}
+        save(tmp_path, journal, participant=who, mode="real", rig=rig, software=software)
+    text = methods(analyse(tmp_path).runs, 0)[0]
+    assert text.count("inch screen") == text.count("under Linux.") == text.count("serial port") == 1
+    assert "In 1 run, event markers were sent as 4 ms pulses on a parallel port." in text
