@@ -27,6 +27,7 @@ GONOGO = {"timing.cue": common.CUE, "timing.wait": common.WAIT, "timing.target":
 GONOGO |= {"timing.delay": common.DELAY, "timing.outcome": common.FEEDBACK, "timing.iti": common.ITI}
 CASINO = {"timing.iti": 0.1, "timing.door_delay": 0.15, "timing.points_delay": 0.15, "timing.points": 0.1}
 CASINO |= {"timing.outcome_delay": 0.35, "timing.outcome": 0.1}
+PAPER = {"timing.door_delay": 1, "timing.points_delay": 1, "timing.outcome_delay": 3}
 BRIEF = {f"timing.{name}": 0.067 for name in ("cue", "wait", "target", "delay", "outcome", "iti")}
 MASH = ("--press-every", "25", "--hold", "5")
 
@@ -41,6 +42,7 @@ class Scenario:
     settings: dict = field(default_factory=dict)
     bench: tuple[str, ...] = ()
     hz: float = 60
+    launcher: bool = False
 
 
 SCENARIOS = {
@@ -48,6 +50,8 @@ SCENARIOS = {
     "Go/No-Go, serial": Scenario(port="serial"),
     "Casino, parallel": Scenario("casino", share=0.4),
     "Casino, serial": Scenario("casino", "serial", 0.4),
+    "Casino with the paper's delays": Scenario("casino", share=0.1, settings=PAPER),
+    "With the launcher following": Scenario(share=0.6, launcher=True),
     "Keys every 30 ms, 5 ms taps": Scenario(settings=BRIEF, bench=MASH),
     "The same, 10 times the trials": Scenario(share=10, settings=BRIEF, bench=MASH),
     "Slow disk, 3,000-pixel faces": Scenario(
@@ -105,6 +109,9 @@ def run_cuelock(scenario: Scenario, folder: Path, trials: int) -> tuple[Measures
         make_photographs(folder / scenario.settings["faces"])
     changes = [f"--set={name}={value}" for name, value in (SHARED | settings | scenario.settings).items()]
     command = [sys.executable, "-P", "-m", "cuelock", "run", scenario.protocol, "--participant=01"]
+    if scenario.launcher:
+        # It ends with the bench's screen.
+        command = ["sh", "-c", '"$0" -P -m cuelock & exec "$0" "$@"', *command]
     options = ["--press", "f,j,c,m" if casino else "space", "--hz", scenario.hz, *scenario.bench]
     with ExitStack() as stack:
         listen = [sys.executable, HERE / "lsl_recorder.py", stream, folder / "lsl.tsv"]

@@ -4,6 +4,7 @@ PsychoPy's `getKeys` drops a tap that ends between two polls, and returns held k
 """
 
 import ctypes
+import math
 import string
 import sys
 import time
@@ -44,28 +45,26 @@ class RawKeyboard:
         if not indices:
             raise DeviceError("No keyboard was found.", "Plug one in. On macOS, also allow Input Monitoring.")
         self._queues = [hid.Keyboard(index) for index in indices]
-        self._polled_at = time.perf_counter()
+        self._polled_at, self._offset_s = time.perf_counter(), math.inf
         self._attached = count_keyboards()
         for queue in self._queues:
             queue.queue_start()
 
     def presses(self, now: float) -> Sequence[KeyPress]:
+        # The other clock can step, so the offset is taken at every poll. A hold-up between the two
+        # readings can only raise it, so the lesser of the last two is the truer.
+        before, self._offset_s = self._offset_s, -self._stamp_clock() + time.perf_counter()
+        offset_s, oldest, self._polled_at = min(before, self._offset_s), self._polled_at - OLDEST_S, now
         found = []
         for queue in self._queues:
             # Waiting inside Psychtoolbox would freeze every Python thread, so only ask what is there.
-            while queue.flush(0):
-                event = queue.queue_get_event()[0]
+            waiting = queue.flush(0)
+            while waiting:
+                event, waiting = queue.queue_get_event()
                 if event["Pressed"]:
-                    code = int(event["Keycode"])
-                    found.append(KeyPress(self._names.get(code, ""), code, self._convert(event["Time"])))
-        self._polled_at = now
-        return sorted(found, key=lambda press: press.time) if found else found
-
-    def _convert(self, stamp: float) -> float:
-        """Bring a stamp to our clock. The offset is taken anew each time, as the other clock can step."""
-        # A hold-up between the two readings can only raise the offset, so the least is the truest.
-        offset = min(-self._stamp_clock() + time.perf_counter() for _ in range(2))
-        return float(min(max(stamp + offset, self._polled_at - OLDEST_S), time.perf_counter()))
+                    code, moment = int(event["Keycode"]), max(event["Time"] + offset_s, oldest)
+                    found.append(KeyPress(self._names.get(code, ""), code, min(moment, time.perf_counter())))
+        return sorted(found, key=lambda press: press.time) if len(found) > 1 else found
 
     def missing(self) -> bool:
         """Whether fewer keyboards are attached than at the start."""

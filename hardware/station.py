@@ -16,6 +16,11 @@ from hardware.triggers import Triggers
 KEY_TRANSIT_S = 0.001
 
 
+def whole_microseconds(seconds: float) -> float:
+    """`round` would go through decimal text, on the way to a trigger."""
+    return (seconds * 1e6 + 0.5) // 1 / 1e6
+
+
 class Keyboard(Protocol):
     def presses(self, now: float) -> Sequence[KeyPress]:
         """Return the keys that went down since the last call."""
@@ -81,7 +86,7 @@ class Station(ABC):
 
         def on_refresh() -> None:
             with self._lock:
-                self._flipped_at = onset = round(self.now(), 6)
+                self._flipped_at = onset = whole_microseconds(self.now())
                 if code:
                     self.triggers.send(code, onset, screen=True)
                 if window:
@@ -96,7 +101,7 @@ class Station(ABC):
         """Make the open window's result final. No press that arrives later is dated before now."""
         self.poll()
         with self._lock:
-            self._window, self._settled = None, round(self.now(), 6)
+            self._window, self._settled = None, whole_microseconds(self.now())
 
     def poll(self) -> None:
         """Mark the response, if it has come, and move the pulses along."""
@@ -110,7 +115,7 @@ class Station(ABC):
                 self.triggers.tick()
 
     def _take(self, press: KeyPress) -> None:
-        press.time = self._settled = max(round(press.time, 6), self._settled)
+        press.time = self._settled = max(whole_microseconds(press.time), self._settled)
         window = self._window
         press.answers = bool(window and not window.answer and window.takes(press.key, press.time))
         self.reports.append(press)
