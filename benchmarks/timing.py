@@ -143,7 +143,9 @@ def main() -> None:
     common.faces()
     with tempfile.TemporaryDirectory() as scratch:
         # So that no run pays for PsychoPy's first start.
-        under_bench([sys.executable, HERE / "peers/floor.py"], Path(tempfile.mkdtemp(dir=scratch)), [], 1)
+        under_bench(
+            [sys.executable, "-c", "from psychopy import visual"], Path(tempfile.mkdtemp(dir=scratch)), [], 1
+        )
         for name in names:
             print(name, file=sys.stderr)
             folder = Path(tempfile.mkdtemp(dir=scratch))

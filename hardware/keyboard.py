@@ -1,4 +1,4 @@
-"""Key-down events with their own times, from Psychtoolbox's raw queues.
+"""Key-down events with their own times.
 
 PsychoPy's `getKeys` drops a tap that ends between two polls, and returns held keys late.
 """
@@ -8,10 +8,12 @@ import math
 import string
 import sys
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from functools import cache
 
+from hardware import x_input
 from hardware.errors import DeviceError
+from hardware.priority import urgent_thread
 from hardware.reports import KeyPress
 
 KEY_NAMES = frozenset(
@@ -26,9 +28,61 @@ KEY_NAMES = frozenset(
 OLDEST_S = 0.25
 
 
-class RawKeyboard:
+class RawKeyboard(ABC):
     """Listens to every keyboard and button box."""
 
+    def __init__(self) -> None:
+        from psychopy.hardware.keyboard import keyNames
+
+        self._names = {code: "return" if name == "num_enter" else name for code, name in keyNames.items()}
+        self._attached = count_keyboards()
+
+    @abstractmethod
+    def presses(self, now: float) -> Sequence[KeyPress]: ...
+
+    @abstractmethod
+    def restart(self) -> None:
+        """Listen to a keyboard that was plugged in again."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    def missing(self) -> bool:
+        """Whether fewer keyboards are attached than at the start."""
+        return count_keyboards() < self._attached
+
+
+def open_keyboard() -> RawKeyboard:
+    # Refused real-time priority, Psychtoolbox's thread prints without Python's lock, and that is a crash.
+    with urgent_thread() as granted:
+        usable = granted or sys.platform != "linux"
+    return PsychtoolboxKeyboard() if usable else XKeyboard()
+
+
+class XKeyboard(RawKeyboard):
+    def __init__(self) -> None:
+        super().__init__()
+        self._events = x_input.KeyDowns()
+
+    def presses(self, now: float) -> Sequence[KeyPress]:
+        found = []
+        for x_keycode, stamp_ms in self._events.read():
+            # The server stamps whole milliseconds of our clock, in 32 bits. Within that one, ours is finer.
+            arrived = time.perf_counter()
+            waited_s = (arrived * 1e3 - stamp_ms) % 2**32 / 1e3 - 0.001
+            code = x_keycode + 1  # as Psychtoolbox counts
+            moment = arrived - waited_s if 0 < waited_s < OLDEST_S else arrived
+            found.append(KeyPress(self._names.get(code, ""), code, moment))
+        return found
+
+    def restart(self) -> None:
+        """The server sends the keys of whatever is plugged in."""
+
+    def close(self) -> None:
+        self._events.close()
+
+
+class PsychtoolboxKeyboard(RawKeyboard):
     def __init__(self) -> None:
         try:
             from psychtoolbox import GetSecs, hid
@@ -37,16 +91,13 @@ class RawKeyboard:
                 f"Psychtoolbox, which reads the keyboard, does not load: {error}.",
                 "On Linux, install libusb-1.0-0, libportaudio2 and libxi6.",
             ) from None
-        from psychopy.hardware.keyboard import keyNames
-
+        super().__init__()
         self._stamp_clock = GetSecs
-        self._names = {code: "return" if name == "num_enter" else name for code, name in keyNames.items()}
         indices = [None] if sys.platform == "win32" else hid.get_keyboard_indices()[0]
         if not indices:
             raise DeviceError("No keyboard was found.", "Plug one in. On macOS, also allow Input Monitoring.")
         self._queues = [hid.Keyboard(index) for index in indices]
         self._polled_at, self._offset_s = time.perf_counter(), math.inf
-        self._attached = count_keyboards()
         for queue in self._queues:
             queue.queue_start()
 
@@ -66,10 +117,6 @@ class RawKeyboard:
                     found.append(KeyPress(self._names.get(code, ""), code, min(moment, time.perf_counter())))
         return sorted(found, key=lambda press: press.time) if len(found) > 1 else found
 
-    def missing(self) -> bool:
-        """Whether fewer keyboards are attached than at the start."""
-        return count_keyboards() < self._attached
-
     def restart(self) -> None:
         """A keyboard that was plugged in again sends nothing to a queue from before."""
         for queue in self._queues:
@@ -85,18 +132,6 @@ class _RawInputDevice(ctypes.Structure):
     _fields_ = (("handle", ctypes.c_void_p), ("kind", ctypes.c_uint32))
 
 
-class _XiDevice(ctypes.Structure):
-    _fields_ = (
-        ("id", ctypes.c_int),
-        ("name", ctypes.c_char_p),
-        ("use", ctypes.c_int),
-        ("attachment", ctypes.c_int),
-        ("enabled", ctypes.c_int),
-        ("class_count", ctypes.c_int),
-        ("classes", ctypes.c_void_p),
-    )
-
-
 def count_keyboards() -> int:
     """Ask the system, since Psychtoolbox lists its devices only once. On macOS this is always 0."""
     if sys.platform == "win32":
@@ -105,20 +140,4 @@ def count_keyboards() -> int:
         size = ctypes.sizeof(_RawInputDevice)
         listed = ctypes.windll.user32.GetRawInputDeviceList(devices, ctypes.byref(room), size)
         return sum(device.kind == raw_input_keyboard for device in devices[: max(listed, 0)])
-    if sys.platform == "darwin":
-        return 0
-    all_devices, slave_keyboard = 0, 4
-    xi, connection = _x_input()
-    count = ctypes.c_int()
-    found = xi.XIQueryDevice(connection, all_devices, ctypes.byref(count))
-    attached = sum(device.use == slave_keyboard and device.enabled != 0 for device in found[: count.value])
-    xi.XIFreeDeviceInfo(found)
-    return attached
-
-
-@cache
-def _x_input() -> tuple[ctypes.CDLL, ctypes.c_void_p]:
-    x11, xi = ctypes.CDLL("libX11.so.6"), ctypes.CDLL("libXi.so.6")
-    x11.XOpenDisplay.restype = ctypes.c_void_p
-    xi.XIQueryDevice.restype = ctypes.POINTER(_XiDevice)
-    return xi, ctypes.c_void_p(x11.XOpenDisplay(None))
+    return 0 if sys.platform == "darwin" else x_input.count_keyboards()

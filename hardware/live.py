@@ -10,7 +10,7 @@ from typing import Any
 
 from hardware.display import Window
 from hardware.frames import FrameGrid
-from hardware.keyboard import RawKeyboard
+from hardware.keyboard import open_keyboard
 from hardware.outputs.base import Output
 from hardware.priority import undisturbed, urgent_thread
 from hardware.reports import Fault
@@ -32,7 +32,7 @@ class LiveStation(Station):
         self.window = window
         self.keyboard = ScriptedKeyboard()
         self.paint: Callable[[Any], None] = lambda _: None
-        self._real_keyboard = RawKeyboard()
+        self._real_keyboard = open_keyboard()
         super().__init__(frames, [self._real_keyboard, self.keyboard], outputs)
         self.photodiode = window.display.photodiode
         self._chores_at = 0.0

@@ -32,15 +32,16 @@ def undisturbed() -> Iterator[None]:
 
 
 @contextmanager
-def urgent_thread() -> Iterator[None]:
-    """On Linux, let this thread run ahead of all ordinary ones, if the user may ask for that."""
+def urgent_thread() -> Iterator[bool]:
+    """On Linux, let this thread run ahead of all ordinary ones. Yield whether the user may ask for that."""
     if sys.platform != "linux":
-        yield
+        yield False
         return
     with suppress(OSError):
         os.sched_setscheduler(0, os.SCHED_RR | os.SCHED_RESET_ON_FORK, os.sched_param(1))
     try:
-        yield
+        yield os.sched_getparam(0).sched_priority > 0
     finally:
+        # Only root may clear the flag again.
         with suppress(OSError):
-            os.sched_setscheduler(0, os.SCHED_OTHER, os.sched_param(0))
+            os.sched_setscheduler(0, os.SCHED_OTHER | os.SCHED_RESET_ON_FORK, os.sched_param(0))

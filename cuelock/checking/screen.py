@@ -7,7 +7,7 @@ from cuelock.checking import board
 from cuelock.checking.items import FAILED, OK, WARNING, Item, ruler_cm
 from hardware.display import Window, has_display, on_wayland
 from hardware.errors import DeviceError
-from hardware.keyboard import RawKeyboard
+from hardware.keyboard import RawKeyboard, open_keyboard
 from hardware.rig import Display
 from tasks.settings import CONTINUE_KEY
 
@@ -50,7 +50,7 @@ def keys(window: Window, needed: Collection[str], wait_s: float) -> Item:
     arrived: set[str] = set()
     width, height = window.display.resolution
     try:
-        with closing(RawKeyboard()) as keyboard:
+        with closing(open_keyboard()) as keyboard:
             while missing := {*needed} - arrived:
                 scene = board.keys_scene(needed, arrived)
                 board.show(window, scene, min(width / BOARD_WIDTH, height / BOARD_HEIGHT))
@@ -80,7 +80,7 @@ def ruler(window: Window) -> Iterator[Item]:
     """Drawn by the window that shows the task, so it is on that screen and at that scale."""
     yield resolution(window)
     length_cm = ruler_cm(window.display)
-    with closing(RawKeyboard()) as keyboard:
+    with closing(open_keyboard()) as keyboard:
         board.show(window, board.ruler_scene(length_cm), window.display.px_per_cm)
         _some_of({CONTINUE_KEY}, window, keyboard, RULER_WAIT_S)
     advice = f"If it was not, multiply diagonal_inch by its real length and divide by {length_cm}."

@@ -1,5 +1,6 @@
 """Whole runs in a real window, seen from outside. They hold what happens; benchmarks/ has how fast."""
 
+import os
 import re
 import subprocess
 import sys
@@ -12,7 +13,7 @@ import pytest
 
 from benchmarks import labbench
 from benchmarks.measures import measure_cuelock
-from tests.lab import PARALLEL, ROOT, SERIAL, cuelock, quick, read_tsv, virtual_screen
+from tests.lab import CUELOCK, PARALLEL, ROOT, SERIAL, cuelock, need, quick, read_tsv, virtual_screen
 
 
 @pytest.mark.parametrize(
@@ -51,7 +52,15 @@ def test_every_marker_reaches_the_amplifier_and_lsl_under_mashed_keys_and_a_slow
     assert len(lab.table()) == (4 if protocol == "casino" else 8)
 
 
-def test_a_short_tap_counts_a_held_key_does_not_and_other_keys_stay_private(make_lab):
+@pytest.mark.parametrize("privileged", [True, False])
+def test_a_short_tap_counts_a_held_key_does_not_and_other_keys_stay_private(
+    make_lab, monkeypatch, privileged
+):
+    if not privileged:
+        need("prlimit", "setpriv")
+        # As for an ordinary user, who may not ask for real-time priority.
+        drop = ["setpriv", "--bounding-set=-sys_nice"] * (os.geteuid() == 0)
+        monkeypatch.setattr("tests.lab.CUELOCK", ["prlimit", "--rtprio=0", *drop, *CUELOCK])
     lab = make_lab("gonogo-monetary", "triggers = []", trials_per_condition=1, **{"timing.target": 1})
     with lab.seated("--unattended") as seat:
         seat.until(screen="cue", trial=1)
@@ -64,6 +73,7 @@ def test_a_short_tap_counts_a_held_key_does_not_and_other_keys_stay_private(make
     assert [row["go"] for row in lab.table()] == ["0", "1", "0", "0"]
     assert lab.table()[0]["early_press"] == "1"
     assert [press["key"] for press in lab.events("press")] == ["space", "space"]
+    assert 0 < float(lab.table()[1]["rt"]) < 0.5
 
 
 def test_a_frozen_process_has_its_late_frames_counted_and_no_screen_cut_short(make_lab):
