@@ -3,7 +3,7 @@
 import math
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
 CM_PER_INCH = 2.54
 # PsychoPy's own conversion, so that a size here is the size that its "deg" units give.
@@ -77,10 +77,16 @@ class Lsl(_Section):
 Trigger = Annotated[Parallel | Serial | Lsl, Field(discriminator="kind")]
 
 
+ChannelType = Literal["EEG", "EOG", "HEOG", "VEOG", "ECG", "EMG", "GSR", "RESP", "TEMP", "TRIG", "MISC"]
+"""The channel types of BIDS that a rig file can give."""
+
+
 class Eeg(_Section):
     reference: str | None = None
     ground: str | None = None
     mains_hz: Literal[50, 60] | None = None
+    manufacturer: str | None = None
+    channel_types: dict[str, Annotated[ChannelType, BeforeValidator(lambda name: str(name).upper())]] = {}
 
 
 class Rig(_Section):

@@ -27,8 +27,10 @@ COMMENTS = {
     "reference": "the reference electrode, for the BIDS files",
     "ground": "the ground electrode, for the BIDS files",
     "mains_hz": "50 or 60, for the BIDS files",
+    "manufacturer": "the amplifier's maker, if the recording's format does not tell",
+    "channel_types": "the type of each channel whose name does not tell",
 }
-EXAMPLES = {"reference": "FCz", "ground": "AFz", "mains_hz": 50}
+EXAMPLES = {"reference": "FCz", "ground": "AFz", "mains_hz": 50, "manufacturer": "BioSemi"}
 
 
 def toml_value(value: Any) -> str:
