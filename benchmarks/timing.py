@@ -97,7 +97,7 @@ def run_peer(name: str, folder: Path, trials: int, expyriment: str) -> Measures:
 def run_cuelock(scenario: Scenario, folder: Path, trials: int) -> tuple[Measures, list[float]]:
     casino, trials, stream = scenario.protocol == "casino", round(trials * scenario.share), folder.parent.name
     (folder / "rig.toml").write_text(
-        f"[display]\nrefresh_hz = {scenario.hz}\n"
+        f"[display]\ndiagonal_inch = 17\ndistance_cm = 70\nrefresh_hz = {scenario.hz}\n"
         f'[[triggers]]\nkind = "{scenario.port}"\naddress = "{PORTS[scenario.port]}"\n'
         f'[[triggers]]\nkind = "lsl"\nname = "{stream}"\n'
     )

@@ -1,5 +1,6 @@
 """What a lab's own code may use, as `cuelock.NAME`. docs/own-task.md describes it."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -24,8 +25,10 @@ __all__ = [
 ]  # fmt: skip
 
 
-def analyse(data: Path | str) -> "Results":
+def analyse(
+    data: Path | str, *, settings: Path | str | None = None, columns: Mapping[str, str] | None = None
+) -> "Results":
     """Return the measures and fits of a data folder, or of one Go/No-Go table, as pandas frames."""
     from cuelock.analysis import behaviour
 
-    return behaviour.analyse(data)
+    return behaviour.analyse(data, settings=Path(settings) if settings else None, columns=columns)

@@ -11,12 +11,16 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from pydantic import PydanticUserError
+
 from stimuli.look import Look
 from tasks.errors import BadInput
 from tasks.players import Player
+from tasks.settings import Keys, Settings, Timing
 from tasks.task import Task
 
 BUILT_IN_TASKS = ("casino", "gonogo")
+OFTEN_MISPLACED = ("start_cents", "hourly_cents", "currency", "practice_trials", "background", "too_slow")
 
 
 @dataclass(frozen=True)
@@ -38,11 +42,36 @@ class Experiment:
 @cache
 def load_experiment(task: str) -> Experiment:
     """Load a built-in task by its name, or a lab's own by the path of its script."""
-    script = import_module(f"experiments.{task}") if task in BUILT_IN_TASKS else _import_file(Path(task))
+    script = load_script(task)
     experiment = getattr(script, "experiment", None)
     if not isinstance(experiment, Experiment):
         raise BadInput(f"{task} makes no experiment. Add `experiment = cuelock.Experiment(Rules, Look)`.")
+    _refuse_ignored_defaults(script, experiment.rules, task)
     return experiment
+
+
+def _refuse_ignored_defaults(script: ModuleType, rules: type[Task[Any]], task: str) -> None:
+    """Refuse a default for a shared setting that is written where it would have no effect."""
+    if misplaced := [name for name in OFTEN_MISPLACED if hasattr(rules, name)]:
+        raise BadInput(
+            f"{task}: {misplaced[0]} is a setting. Move it from {rules.__name__} to its settings class."
+        )
+    sections = rules.settings_type.model_fields
+    for base, used, line in (
+        (Settings, rules.settings_type, f"`settings_type = {{}}` to {rules.__name__}"),
+        (Timing, sections["timing"].annotation, "`timing: {}` to the settings class"),
+        (Keys, sections["keys"].annotation, "`keys: {}` to the settings class"),
+    ):
+        for own in vars(script).values() if used is base else ():
+            if isinstance(own, type) and issubclass(own, base) and own.__module__ == script.__name__:
+                raise BadInput(
+                    f"{task}: nothing uses the class {own.__name__}. Add {line.format(own.__name__)}."
+                )
+
+
+@cache
+def load_script(task: str) -> ModuleType:
+    return import_module(f"experiments.{task}") if task in BUILT_IN_TASKS else _import_file(Path(task))
 
 
 def _import_file(path: Path) -> ModuleType:
@@ -54,5 +83,11 @@ def _import_file(path: Path) -> ModuleType:
     # Last, so that the script can import its neighbours, and they can hide nothing of ours.
     sys.path.append(str(path.parent))
     module = sys.modules[name] = module_from_spec(spec)
-    spec.loader.exec_module(module)
+    try:
+        spec.loader.exec_module(module)
+    except PydanticUserError as error:
+        raise BadInput(
+            f"{path}: {error.message.split('. ')[0]}. Give each setting a type, like "
+            "`start_cents: cuelock.Cents = 100`."
+        ) from None
     return module

@@ -22,8 +22,13 @@ def has_display() -> bool:
     return sys.platform != "linux" or bool(os.environ.get("DISPLAY"))
 
 
-def on_wayland() -> bool:
-    return os.environ.get("XDG_SESSION_TYPE") == "wayland"
+def refuse_wayland() -> None:
+    """There the window runs through XWayland, which does not tell when a frame appears."""
+    if os.environ.get("XDG_SESSION_TYPE") == "wayland" or os.environ.get("WAYLAND_DISPLAY"):
+        raise DeviceError(
+            "This desktop uses Wayland, on which triggers cannot be timed to the screen.",
+            "Log out, and choose Xorg on the login screen.",
+        )
 
 
 class Window:

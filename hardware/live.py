@@ -43,14 +43,17 @@ class LiveStation(Station):
         return time.perf_counter()
 
     def nap(self, until: float) -> None:
-        if self._crash:
-            crash, self._crash = self._crash, None
-            raise crash
+        self._raise_watcher_error()
         now = self.now()
         if now >= self._chores_at and until - now > CHORES_NEED_S:
             self._chores_at = now + CHORES_EVERY_S
             self._do_chores()
         time.sleep(max(0.0, min(NAP_S, until - self.now())))
+
+    def _raise_watcher_error(self) -> None:
+        if self._crash:
+            crash, self._crash = self._crash, None
+            raise crash
 
     def _do_chores(self) -> None:
         self.window.pump()
@@ -93,6 +96,7 @@ class LiveStation(Station):
                 done.set()
                 thread.join()
                 self.finish_pulses()
+                self._raise_watcher_error()
 
     def _watch(self, done: threading.Event) -> None:
         with urgent_thread():

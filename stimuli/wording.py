@@ -4,7 +4,6 @@ import re
 import tomllib
 import unicodedata
 from collections.abc import Iterable, Mapping
-from difflib import get_close_matches
 from functools import cache
 from io import BytesIO
 from pathlib import Path
@@ -13,7 +12,7 @@ from PIL import ImageFont, features
 
 from stimuli.text import NEEDS_RAQM, missing_letters
 from tasks.errors import BadInput
-from tasks.settings import leaves
+from tasks.settings import leaves, nearest_name
 
 BUILT_IN = Path(__file__).with_suffix(".toml")
 COMMON = ("font", "shared", "operator", "keys")
@@ -29,7 +28,7 @@ def _read(path: Path) -> dict[str, str]:
         raise BadInput(f"{path} cannot be read: {error.strerror}. Check the setting `wording`.") from None
     except UnicodeDecodeError:
         raise BadInput(f"{path} is not UTF-8 text. Save it again with the encoding UTF-8.") from None
-    except tomllib.TOMLDecodeError as error:
+    except (ValueError, RecursionError) as error:
         raise BadInput(f'{path} is not valid TOML: {error}. Write each entry as name = "text".') from None
     for key, text in entries.items():
         if not isinstance(text, str) or len(text) > LONGEST_TEXT:
@@ -45,8 +44,8 @@ def _english() -> dict[str, str]:
 
 
 def _hint(name: str, known: Iterable[str]) -> str:
-    near = get_close_matches(name, list(known), 1)
-    return f"Did you mean {near[0]}?" if near else f"Compare it with {BUILT_IN}."
+    near = nearest_name(name, known)
+    return f"Did you mean {near}?" if near else f"Compare it with {BUILT_IN}."
 
 
 def defaults(section: str, own: Mapping[str, str]) -> dict[str, str]:

@@ -1,6 +1,8 @@
 """The settings that every protocol has, and the kinds of value that a task builds its own from."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
+from difflib import get_close_matches
 from pathlib import PurePath
 from typing import Annotated, Any, Literal, Self
 
@@ -17,6 +19,8 @@ from pydantic import (
 LONGEST_S = 60
 MOST_TRIALS = 100_000
 CONTINUE_KEY, PAUSE_KEY = "return", "escape"
+# Two swapped letters in a word of four are this similar. Unrelated names are less so.
+MISSPELLING_SIMILARITY = 0.75
 
 Span = float | list[float]
 
@@ -28,6 +32,15 @@ def leaves(values: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:
         return
     for name, value in values.items():
         yield from leaves(value, f"{prefix}.{name}" if prefix else name)
+
+
+def nearest_name(typed: str, names: Iterable[str]) -> str | None:
+    """Return the name that `typed` is a part of or a misspelling of, if there is one."""
+    typed, names = typed.lower(), list(names)
+    longer = [name for name in names if len(typed) > 2 and re.search(rf"(^|[_.-]){re.escape(typed)}", name)]
+    longer = [name for name in longer if name.startswith(typed)] or longer
+    found = get_close_matches(typed, longer or names, 1, 0 if longer else MISSPELLING_SIMILARITY)
+    return found[0] if found else None
 
 
 def ends(span: Span) -> tuple[float, float]:

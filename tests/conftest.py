@@ -1,15 +1,37 @@
 import os
+import tempfile
 from pathlib import Path
 
+import pytest
 from hypothesis import settings
 
 ROOT = Path(__file__).resolve().parents[1]
 
 # Before anything imports pylsl: keep every packet on this machine.
 os.environ["LSLAPICFG"] = str(ROOT / "benchmarks" / "lsl_api.cfg")
+# Neither the user's own record of where a lab's files lie, nor their desktop, belongs in a test.
+os.environ["XDG_CONFIG_HOME"] = os.environ["APPDATA"] = tempfile.mkdtemp(prefix="cuelock-test-")
+for name in ("XDG_SESSION_TYPE", "WAYLAND_DISPLAY"):
+    os.environ.pop(name, None)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
 
 # The tests start PsychoPy dozens of times, and compiling it anew each time would take minutes.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
+
+@pytest.fixture
+def command(tmp_path, monkeypatch, capsys):
+    """Run the command in an empty folder with no display. Return its status and all that it printed."""
+    from cuelock.cli.main import main
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("cuelock.running.equipment.has_display", lambda: False)
+
+    def run(*arguments):
+        with pytest.raises(SystemExit) as stop:
+            main([str(word) for word in arguments])
+        return stop.value.code, "".join(capsys.readouterr())
+
+    return run

@@ -24,6 +24,11 @@ _CASINO |= {"points": 0.1, "outcome_delay": 0.2, "outcome": 0.1}
 _GONOGO = {"cue": 0.1, "wait": [0.05, 0.1], "target": 0.2, "delay": 0.1, "outcome": 0.1, "iti": [0.05, 0.1]}
 
 
+def write_rig(folder, outputs, display=""):
+    """Write a rig file with the paper's screen, which is the bench's."""
+    (folder / "rig.toml").write_text(f"{outputs}\n[display]\ndiagonal_inch = 17\ndistance_cm = 70\n{display}")
+
+
 def quick(protocol, **settings):
     """Return the --set options that make a trial last under a second, and any others."""
     timing = _SHARED | (_CASINO if protocol.startswith("casino") else _GONOGO)

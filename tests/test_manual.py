@@ -11,7 +11,7 @@ import pytest
 from cuelock.data.folder import DataFolder
 from cuelock.data.journal import read_journal
 from docs.generate import generated
-from tests.lab import PARALLEL, ROOT, bench, cuelock, need, quick, read_tsv
+from tests.lab import PARALLEL, ROOT, bench, cuelock, need, quick, read_tsv, write_rig
 from tests.running.record_journals import FOLDER, SHORTER
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -39,7 +39,7 @@ def shortened(words):
 def lab(tmp_path):
     """The example files, a rig, a run of 07 that stopped early, and one of 08 that stopped late."""
     shutil.copytree(ROOT / "docs/examples", tmp_path, dirs_exist_ok=True)
-    (tmp_path / "rig.toml").write_text(PARALLEL)
+    write_rig(tmp_path, PARALLEL)
     recorded = (FOLDER / "format1_casino_casino.jsonl").read_bytes()
     for who, end in (("07", b'"phase":"practice"'), ("08", b'"phase":"goodbye"')):
         path = DataFolder(tmp_path / "data").journal_path(who, "casino")

@@ -1,20 +1,23 @@
 """The behavioural analysis of a data folder, or of one Go/No-Go table."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 
 from cuelock.analysis.foreign import read_foreign
+from cuelock.analysis.inclusion import separate_designs, unmet_rule
 from cuelock.analysis.journals import find_journals, read_runs
 from cuelock.analysis.measures.effects import group_effects, stay_anova
 from cuelock.analysis.measures.models import model_comparison, recovery_summary
-from cuelock.analysis.results import TABLES, Results
+from cuelock.analysis.results import TABLES, Results, included
 from cuelock.analysis.run_tables import run_tables
-from cuelock.analysis.runs import Row, Run
+from cuelock.analysis.runs import LeftOut, Row
+from cuelock.analysis.settings import load_settings
+from cuelock.data.folder import DataFolder
 from tasks.errors import BadInput
-from tasks.settings import leaves
 
 # What a table has even when it is empty. Other columns follow as they come.
 FIRST_COLUMNS = {
@@ -25,30 +28,41 @@ FIRST_COLUMNS = {
 }
 
 
-def analyse(data: Path | str, *, progress: Callable[[int, int], object] | None = None) -> Results:
+def analyse(
+    data: Path | str,
+    *,
+    settings: Path | None = None,
+    columns: Mapping[str, str] | None = None,
+    progress: Callable[[int, int], object] | None = None,
+) -> Results:
     """Measure and fit every run in `data`. `progress` is told how many runs of how many are done."""
-    source, notes, excluded = Path(data), list[str](), dict[str, str]()
-    pending: Iterable[Run]
+    source, rules = Path(data), load_settings(settings).inclusion
+    left_out, excluded = list[LeftOut](), dict[str, str]()
     if source.is_dir():
-        paths, excluded = find_journals(source)
-        pending, count = read_runs(source, paths), len(paths)
+        if columns:
+            raise BadInput(f"--column is for a single table, and {source} is a folder. Leave it out.")
+        paths, left_out, notes = find_journals(folder := DataFolder(source))
+        excluded = {who: reason for who, reason in folder.excluded.items() if who in folder.ids}
+        if not (every := list(read_runs(paths, left_out))):
+            reasons = "".join(f"\n{each.participant}: {each.reason}." for each in left_out)
+            raise BadInput(f"No run in {source} can be analysed.{reasons}")
     elif source.is_file():
-        pending, notes = read_foreign(source)
-        count = len(pending)
+        every, notes = read_foreign(source, columns or {})
     else:
         raise BadInput(f"There is no {source}. Give a data folder, or a Go/No-Go table as CSV or TSV.")
+    every, designs = separate_designs([replace(run, left_out=unmet_rule(run, rules)) for run in every])
+    left_out += [LeftOut(run.participant, run.task, run.left_out) for run in every if run.left_out]
 
-    runs: list[Run] = []
     rows: dict[str, list[Row]] = defaultdict(list)
-    for run in pending:
-        runs.append(run)
+    for done, run in enumerate(every, 1):
         for name, own in run_tables(run).items():
             rows[name] += own
         if progress:
-            progress(len(runs), count)
-    notes += _pooling_notes(source, runs)
+            progress(done, len(every))
+    rows["left_out"] = [each._asdict() for each in sorted(left_out, key=lambda each: each.participant)]
 
-    tables = {name: _frame(name, rows.pop(name, [])) for name in TABLES}
+    frames = {name: _frame(name, rows.pop(name, [])) for name in TABLES}
+    tables, runs = included(frames), [run for run in every if not run.left_out]
     effects = group_effects(tables, runs)
     with_people = {run.task for run in runs if not run.header.get("player")}
     players = Counter(run.task for run in runs if run.task not in with_people)
@@ -59,32 +73,11 @@ def analyse(data: Path | str, *, progress: Callable[[int, int], object] | None =
         "stay_anova": stay_anova(effects),
         "power": (row for each in effects if each.task in players for row in each.power(players[each.task])),
     }
-    tables |= {name: _frame(name, list(own)) for name, own in group.items()}
-    return Results(source, runs, notes, excluded, **tables)
+    frames |= {name: _frame(name, list(own)) for name, own in group.items()}
+    return Results(source, every, notes + designs, excluded, rules, **frames)
 
 
 def _frame(name: str, rows: list[Row]) -> pd.DataFrame:
     frame, first = pd.DataFrame(rows), FIRST_COLUMNS.get(name, ("participant", "task"))
-    return frame.reindex(columns=[*first, *(column for column in frame if column not in first)])
-
-
-def _pooling_notes(source: Path, runs: Sequence[Run]) -> list[str]:
-    """Runs are pooled by their label. Say where their settings differ, and refuse different tasks."""
-    first: dict[str, Run] = {}
-    differing: dict[str, set[str]] = defaultdict(set)
-    for run in runs:
-        other = first.setdefault(run.task, run)
-        if (other.kind, other.version) != (run.kind, run.version):
-            raise BadInput(
-                f"{source}: {other.participant} and {run.participant} did different tasks under the one "
-                f"label {run.task}, which cannot be pooled. Exclude one, or keep them in separate folders."
-            )
-        own, usual = (dict(leaves(each.header.get("settings", {}))) for each in (run, other))
-        differing[run.task] |= {name for name in own if own[name] != usual.get(name)}
-    return [
-        f"The runs of {task} differ in {', '.join(sorted(names))}, and are pooled all the same. To keep "
-        "them apart, give a pilot's protocol a `label` of its own before you run it; to leave out runs "
-        "already made, use `cuelock exclude`."
-        for task, names in differing.items()
-        if names
-    ]
+    rest = sorted((column for column in frame if column not in first), key=lambda name: name == "included")
+    return frame.reindex(columns=[*first, *rest])

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +12,7 @@ from typing import Any
 from cuelock.analysis.hbayesdm import name_cues
 from cuelock.analysis.runs import Row, Run
 from cuelock.data.files import read_table
+from cuelock.data.participants import look_alike
 from tasks.errors import BadInput
 from tasks.gonogo.settings import CONDITIONS, OUTCOMES
 from tasks.settings import LONGEST_S
@@ -22,26 +24,32 @@ LAYOUTS = (
     {"participant": "subjID", "shape": "cue", "go": "keyPressed", "outcome": "outcome"},
     {"participant": "subject", "condition": "robot", "go": "choice", "outcome": "outcome"},
 )
+# The usual names of the other columns, in the order of preference.
 OPTIONAL = {
-    "rt": ("rt",),
+    "rt": ("rt", "reactiontime", "responsetime"),
     "task": ("task",),
     "shape": ("shape", "stimulus"),
-    "block": ("block",),
-    "trial": ("trial", "trialnum"),
+    **{
+        role: tuple(role + ending for ending in ("", "num", "number", "no", "nr", "n", "index", "idx", "id"))
+        for role in ("session", "block", "trial")
+    },
 }
+ROLES = ("participant", "condition", "go", "outcome", *OPTIONAL)
 EMPTY = {"", "n/a", "na", "nan", "#n/a", "null", "none", "-", "."}
 GO = {"true": 1, "yes": 1, "go": 1, "false": 0, "no": 0, "nogo": 0}
 NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE)
 
 
 def _plain(name: str) -> str:
-    return re.sub(r"[\s_-]", "", name.lower())
+    return re.sub(r"[\s_.-]", "", name.lower())
 
 
 CONDITION_NAMES = {
     _plain(name + ending): condition
-    for condition, short in zip(CONDITIONS, ("gw", "ngw", "gal", "ngal"), strict=True)
-    for name in (condition, condition.replace("_to_", "_"), short)
+    for condition, short in zip(
+        CONDITIONS, ("gw g2w", "ngw ng2w", "gal gl ga g2a", "ngal ngl nga ng2a"), strict=True
+    )
+    for name in (condition, condition.replace("_to_", "_"), *short.split())
     for ending in (("", "losing") if name.endswith("avoid") else ("",))
 }
 
@@ -76,14 +84,17 @@ class _Line:
         return value
 
 
-def read_foreign(path: Path) -> tuple[list[Run], list[str]]:
-    """Return the table's runs, and a note on each thing that had to be interpreted."""
+def read_foreign(path: Path, named: Mapping[str, str]) -> tuple[list[Run], list[str]]:
+    """Return the table's runs, and a note on each thing that had to be interpreted.
+
+    `named` gives the user's own column name for any of ROLES.
+    """
     if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".jsonl"):
         raise BadInput(f"{path} is not a CSV or TSV table. Save it as CSV, or give a whole data folder.")
     if path.stat().st_size > LARGEST_MB * 1e6:
         raise BadInput(f"{path} is over the limit of {LARGEST_MB} MB. Split it by participant.")
     names, table = read_table(path)
-    columns = _find_columns(path, names)
+    columns = _find_columns(path, names, named)
     lines = [_Line(path, number, {role: cells[n] for role, n in columns.items()}) for number, cells in table]
     played = [line for line in lines if not (line.empty("go") and line.empty("outcome"))]
     if not played:
@@ -94,9 +105,11 @@ def read_foreign(path: Path) -> tuple[list[Run], list[str]]:
     rows = [_parse(line) for line in played]
     notes += _to_seconds(path, rows)
     grouped = _group(path, rows)
-    if "trial" in columns and any(len({row["order"] for row in own}) < len(own) for own in grouped.values()):
+    if unordered := [who for (who, _), own in grouped.items() if not _put_in_order(own)]:
+        cause = "Trial numbers repeat" if "trial" in columns else "No column has the trial numbers"
         notes.append(
-            "Trial numbers repeat within a participant, so the rows' order was taken as the order played."
+            f"{cause}, so for {len(unordered)} of {len(grouped)} runs the rows' order was taken as the order "
+            "played. If that is wrong, name the columns with --column trial=NAME, block=NAME or session=NAME."
         )
     if (cues := max(len({row["shape"] for row in own}) for own in grouped.values())) > len(CONDITIONS):
         notes.append(f"A participant has up to {cues} different cues, and the models learn each by itself.")
@@ -105,18 +118,24 @@ def read_foreign(path: Path) -> tuple[list[Run], list[str]]:
     notes += _to_unit_outcomes(path, rows)
     for row in rows:
         row["correct"] = int(row["go"] == row["condition"].startswith("go"))
-    return [Run(*key, "gonogo", own) for key, own in grouped.items()], notes
+    # A table does not say how many trials were planned, so the task's longest run stands for that.
+    planned = {task: len(own) for (_, task), own in sorted(grouped.items(), key=lambda item: len(item[1]))}
+    return [Run(*key, "gonogo", own, planned[key[1]]) for key, own in grouped.items()], notes
 
 
-def _find_columns(path: Path, names: list[str]) -> dict[str, int]:
-    plain = [_plain(name) for name in names]
-    layout = min(LAYOUTS, key=lambda each: sum(_plain(name) not in plain for name in each.values()))
-    if absent := [name for name in layout.values() if _plain(name) not in plain]:
+def _find_columns(path: Path, names: list[str], named: Mapping[str, str]) -> dict[str, int]:
+    plain, given = [_plain(name) for name in names], {role.lower(): name for role, name in named.items()}
+    if unknown := given.keys() - {*ROLES}:
+        raise BadInput(f"--column {min(unknown)}: there is no such role. Use one of: {', '.join(ROLES)}.")
+    layouts = [layout | given for layout in LAYOUTS]
+    layout = min(layouts, key=lambda each: sum(_plain(name) not in plain for name in each.values()))
+    if absent := {role: name for role, name in layout.items() if _plain(name) not in plain}:
         raise BadInput(
-            f"{path} has no column {', '.join(absent)}. Its first row must name the columns participant, "
-            "condition, go and outcome, or hBayesDM's subjID, cue, keyPressed and outcome."
+            f"{path} has no column {', '.join(absent.values())}. Its columns are: {', '.join(names[:20])}. "
+            f"Say which is which with {' '.join(f'--column {role}=NAME' for role in absent)}."
         )
-    found = {role: name for role, options in OPTIONAL.items() for name in options[::-1] if name in plain}
+    free = {*plain} - {*map(_plain, given.values())}
+    found = {role: name for role, options in OPTIONAL.items() for name in options[::-1] if name in free}
     found |= {role: _plain(name) for role, name in layout.items()}
     if twice := [name for name in found.values() if plain.count(name) > 1]:
         raise BadInput(f"{path} has two columns named {twice[0]}. Remove or rename one.")
@@ -138,34 +157,49 @@ def _parse(line: _Line) -> Row:
     row["outcome"] = line.read("outcome", _outcome, "1 for a reward, 0 for neutral or -1 for a punishment")
     rt = line.read("rt", _number, "seconds, or nothing") if row["go"] and not line.empty("rt") else 0
     row["rt"] = rt if rt > 0 else None
-    row["order"] = tuple(_number(line.cells[role]) for role in ("block", "trial") if role in line.cells)
-    if "trial" in line.cells:
-        line.read("trial", _number, "the trial's number")
+    row["session"] = text("session") if "session" in line.cells else ""
+    row["block"] = line.cells.get("block", "")
+    row["trial"] = line.read("trial", _number_in, "the trial's number") if "trial" in line.cells else None
     return row
 
 
+def _number_in(text: str) -> float | None:
+    """Read 3, and also "Block 3"."""
+    digits = re.fullmatch(r"\D+(\d+)", text)
+    number = _number(text)
+    return float(digits[1]) if number is None and digits else number
+
+
 def _group(path: Path, rows: list[Row]) -> dict[tuple[str, str], list[Row]]:
-    """Split the rows into runs, each in the order played, which a spreadsheet's sorting may have lost."""
-    grouped: dict[tuple[str, str], list[Row]] = {}
+    """Split the rows into runs. Where someone did a task twice, each session is analysed by itself."""
     spellings: dict[tuple[str, str], str] = {}
     for row in rows:
-        for role in ("participant", "task"):
-            if (first := spellings.setdefault((role, row[role].lower()), row[role])) != row[role]:
+        for role in ("participant", "task", "session"):
+            if (first := spellings.setdefault((role, look_alike(row[role])), row[role])) != row[role]:
                 raise BadInput(
                     f"{path}, line {row['line']}: {role} {row[role]!r} is {first!r} higher up. "
                     "Spell it one way."
                 )
-        grouped.setdefault((row["participant"], row["task"]), []).append(row)
-    for own in grouped.values():
-        orders = {row["order"] for row in own}
-        if len(orders) == len(own) and not any(None in order for order in orders):
-            own.sort(key=lambda row: row["order"])
-        # The table's own numbers are kept where they can serve as a key, so that results join to it.
-        numbers = [row["order"][-1] for row in own if row["order"] and row["order"][-1] is not None]
-        usable = len(set(numbers)) == len(own) and all(n.is_integer() and abs(n) < 1e9 for n in numbers)
-        for place, row in enumerate(own):
-            row["trial"] = int(numbers[place]) if usable else place + 1
+    sessions = {(row["participant"], row["task"], row["session"]) for row in rows}
+    repeated = {task for (_, task), n in Counter(each[:2] for each in sessions).items() if n > 1}
+    grouped: dict[tuple[str, str], list[Row]] = {}
+    for row in rows:
+        task = f"{row['task']}-ses-{row['session']}" if row["task"] in repeated else row["task"]
+        grouped.setdefault((row["participant"], task), []).append(row)
     return grouped
+
+
+def _put_in_order(rows: list[Row]) -> bool:
+    """Restore the order played, which a spreadsheet's sorting may have lost. Return whether it is known."""
+    trials, blocks = [row["trial"] for row in rows], [_number_in(row["block"]) for row in rows]
+    keys = list(zip(blocks, trials, strict=True)) if None not in blocks else [(0, trial) for trial in trials]
+    if known := None not in trials and len(set(keys)) == len(rows):
+        rows[:] = [rows[place] for place in sorted(range(len(rows)), key=keys.__getitem__)]
+    # The table's own numbers are kept where they can serve as a key, so that results join to it.
+    usable = known and len(set(trials)) == len(rows) and all(n.is_integer() and abs(n) < 1e9 for n in trials)
+    for number, row in enumerate(rows, 1):
+        row["trial"] = int(row["trial"]) if usable else number
+    return known
 
 
 def _to_seconds(path: Path, rows: list[Row]) -> list[str]:

@@ -1,56 +1,165 @@
-"""Reads the runs of a data folder from its journals."""
+"""Reads the runs of a data folder from its journals, and accounts for everyone who has none."""
 
+import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
-from cuelock.analysis.runs import Run
-from cuelock.data.folder import DataFolder
-from cuelock.data.journal import Journal, read_journal
+from cuelock.analysis.runs import LeftOut, Run
+from cuelock.data.folder import REAL, DataFolder
+from cuelock.data.journal import Journal, read_header, read_journal, reading
+from cuelock.data.participants import look_alike
 from cuelock.data.progress import Progress
-from cuelock.data.tables import KEYBOARD_LOST, event_rows, trial_rows
+from cuelock.data.tables import trial_rows
 from tasks.errors import BadInput
 
 KINDS = ("casino", "gonogo")
+EXCLUDED = "excluded by the lab"
+# A birthday may fall between two runs.
+MOST_YEARS_APART = 1
 
 
-def find_journals(root: Path) -> tuple[list[Path], dict[str, str]]:
-    """Return the journals to analyse, and why each excluded participant's are not among them."""
-    folder = DataFolder(root)
-    owners = {path: path.parent.name.removeprefix("sub-") for path in folder.journals()}
-    if not owners:
+def find_journals(folder: DataFolder) -> tuple[list[Path], list[LeftOut], list[str]]:
+    """Return the journals to analyse, who else is in the folder and why they are left out, and notes."""
+    if not (folder.ids and folder.root.joinpath("sourcedata").is_dir()):
         raise BadInput(
-            f"{root} holds no runs. Give the data folder, the one with sourcedata in it, or a Go/No-Go table."
+            f"{folder.root} holds no runs. Give the data folder, the one with sourcedata in it, or a "
+            "Go/No-Go table."
         )
-    excluded = {who: reason for who, reason in folder.excluded.items() if who in owners.values()}
-    if not (paths := [path for path, who in owners.items() if who not in excluded]):
-        raise BadInput(f"Everyone in {root} is excluded. Clear a reason in participants.tsv to include them.")
-    return paths, excluded
+    # A folder that is only for reading is analysed all the same.
+    with suppress(OSError):
+        folder.record_exclusions()
+    people = dict(_two_people_with_one_id(folder)) | dict.fromkeys(
+        folder.ids & folder.excluded.keys(), EXCLUDED
+    )
+    left_out = [LeftOut(who, None, reason) for who, reason in people.items()]
+    left_out += [each for each in _without_a_journal(folder) if each.participant not in people]
+    has_real, paths = any(run["mode"] == REAL for run in folder.runs.values()), []
+    for path, run in folder.runs.items():
+        if run["participant"] in people:
+            continue
+        if has_real and run["mode"] != REAL:
+            reason = f"its mode is {run['mode']}, and the folder holds real participants"
+            left_out.append(LeftOut(run["participant"], run["label"], reason))
+        else:
+            paths.append(path)
+    return paths, left_out, [*_copies(folder), *_merging_notes(folder)]
 
 
-def read_runs(root: Path, paths: Sequence[Path]) -> Iterator[Run]:
+def _two_people_with_one_id(folder: DataFolder) -> Iterator[tuple[str, str]]:
+    given: dict[tuple[str, str], set[str | int]] = defaultdict(set)
+    for run in folder.runs.values():
+        for name, value in run["details"].items():
+            given[run["participant"], name] |= {value} - {None}
+    for (who, name), values in given.items():
+        ages = [value for value in values if isinstance(value, int)]
+        if max(ages) - min(ages) > MOST_YEARS_APART if ages else len(values) > 1:
+            reason = (
+                f"the runs differ in {name}, so two people may share this ID. Move one person's journals to "
+                f"another data folder, or correct `{name}` in the first line of the wrong journal"
+            )
+            yield who, reason
+
+
+def _without_a_journal(folder: DataFolder) -> Iterator[LeftOut]:
+    """Yield each run of which there is a table, a recording or a file, but no readable journal."""
+    found = {(run["participant"], run["label"]) for run in folder.runs.values()}
+    for who in sorted(folder.ids | folder.participants().rows.keys()):
+        files = (
+            *folder.root.glob(f"sub-{who}/*/*_task-*"),
+            *folder.root.glob(f"sourcedata/sub-{who}/*_task-*"),
+        )
+        labels = {named[1] for file in files if (named := re.search("_task-([A-Za-z0-9]+)", file.name))}
+        for label in sorted(labels):
+            path = folder.journal_path(who, label)
+            if (who, label) not in found:
+                yield LeftOut(who, label, _why_unread(path))
+        if not labels:
+            yield LeftOut(who, None, "no journal was found")
+
+
+def _why_unread(path: Path) -> str:
+    if not path.exists():
+        return f"{path.name} is missing or renamed. Put it back under that name"
+    try:
+        header = read_header(path)
+    except BadInput as error:
+        return _reason(error, path)
+    return f"{path.name} is a renamed journal of {header['participant']}, task {header['label']}"
+
+
+def _reason(error: BadInput, path: Path) -> str:
+    """The report gets shared, so it names no folder."""
+    return str(error).replace(str(path), path.name).rstrip(".")
+
+
+def _copies(folder: DataFolder) -> Iterator[str]:
+    """Say what each journal under a wrong name is, since it may be the better one."""
+    for path in sorted({*folder.root.glob("sourcedata/**/*.jsonl*")} - folder.runs.keys()):
+        with suppress(BadInput):
+            header = read_header(path)
+            own = folder.journal_path(header["participant"], header["label"])
+            if own not in folder.runs:
+                kind = f"a renamed {own.name}. Give it that name again, in {own.parent.name}"
+            elif header != read_header(own):
+                kind = f"another run than {own.name}, so two people may share this ID"
+            elif path.stat().st_size > own.stat().st_size:
+                kind = f"a longer copy of {own.name}. If that file is incomplete, replace it with this one"
+            else:
+                kind = f"a copy of {own.name}"
+            yield f"{path.name} was not analysed: it is {kind}."
+
+
+def _merging_notes(folder: DataFolder) -> Iterator[str]:
+    participants, spellings = folder.participants(), defaultdict(list)
+    if participants.rows and (
+        unlisted := folder.kept.keys() - participants.rows.keys() - folder.excluded.keys()
+    ):
+        yield (
+            f"participants.tsv does not list {', '.join(sorted(unlisted))}. If they came from another PC, "
+            "check that its participants.tsv excludes none of them."
+        )
+    for who in folder.kept:
+        spellings[look_alike(who)].append(who)
+    for twins in spellings.values():
+        if len(twins) > 1:
+            yield f"{' and '.join(twins)} were analysed as different people. If they are one, exclude one ID."
+
+
+def read_runs(paths: Sequence[Path], left_out: list[LeftOut]) -> Iterator[Run]:
+    """A damaged journal is added to `left_out`, and affects no other."""
     for path in paths:
-        journal = read_journal(path)
-        header = journal.header
-        participant, label = header["participant"], header["label"]
-        # A copy would count someone twice, and a renamed journal would slip past their exclusion.
-        if path != (home := DataFolder(root).journal_path(participant, label)):
-            raise BadInput(f"{path} is a renamed or copied {home.name}. Move it out of sourcedata.")
-        # Of the plans only what all trials share is needed, and the rest is most of a header's size.
-        header = header | {"plans": None, "given": header["plans"]["trial"]["given"]}
-        kind = header["task"] if header["task"] in KINDS else "other"
-        # No press might mean no keyboard.
-        rows = [row for row in trial_rows(journal) if row["status"] != KEYBOARD_LOST]
-        yield Run(participant, label, kind, rows, header, _counts(journal))
+        try:
+            with reading(path):
+                yield _run(read_journal(path))
+        except BadInput as error:
+            who, _, label = path.stem.removeprefix("sub-").partition("_task-")
+            left_out.append(LeftOut(who, label, _reason(error, path)))
+
+
+def _run(journal: Journal) -> Run:
+    # Of the plans only what all trials share is needed, and the rest is most of a header's size.
+    header: dict[str, Any] = journal.header | {
+        "plans": None,
+        "given": journal.header["plans"]["trial"]["given"],
+    }
+    kind = header["task"] if header["task"] in KINDS else "other"
+    rows = trial_rows(journal)
+    for row in rows if kind != "other" else ():
+        if row["status"] == "complete" and any(
+            row[name] is None for name in header["columns"].keys() - {"rt", "face"}
+        ):
+            raise BadInput(f"{journal.path} is damaged in trial {row['trial']}. Restore it from a backup.")
+    return Run(header["participant"], header["label"], kind, rows, header["trials"], header, _counts(journal))
 
 
 def _counts(journal: Journal) -> dict[str, float | None]:
     progress = Progress.of(journal)
     starts = [event for event in journal.events if event["event"] == "start"]
-    delays_s = [
-        row["marker_delay"]
-        for row in event_rows(journal)
-        if row["source"] == "screen" and row["marker_delay"] is not None
-    ]
+    onsets = {event["t"] for event in journal.events if event["event"] == "screen"}
+    delays_s = [e.get("delay", 0) for e in journal.events if e["event"] == "marker" and e["t"] in onsets]
     return {
         "planned": journal.header["trials"],
         "finished": int(progress.finished),
@@ -64,4 +173,5 @@ def _counts(journal: Journal) -> dict[str, float | None]:
         "longest_marker_delay_ms": round(1000 * max(delays_s), 2) if delays_s else None,
         "smallest_cell": min(progress.cells.values(), default=None),
         "wrong_answers": progress.wrong_answers.total(),
+        "responses": sum("choice" in event and event["phase"] == "trial" for event in journal.events),
     }

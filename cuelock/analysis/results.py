@@ -8,11 +8,10 @@ from pathlib import Path
 import pandas as pd
 
 from cuelock.analysis.hbayesdm import hbayesdm_rows
-from cuelock.analysis.runs import KEYS, Run
-from cuelock.data.files import MISSING, inert, write_whole
-from tasks.errors import BadInput
-
-REPORT = "report.html"
+from cuelock.analysis.output import REPORT, write_results
+from cuelock.analysis.runs import Run
+from cuelock.analysis.settings import Inclusion
+from cuelock.data.files import MISSING, inert
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -26,7 +25,9 @@ class Results:
     runs: Sequence[Run]
     notes: Sequence[str]
     excluded: Mapping[str, str]
+    inclusion: Inclusion
 
+    left_out: pd.DataFrame
     quality: pd.DataFrame
     fits: pd.DataFrame
     model_comparison: pd.DataFrame
@@ -57,43 +58,41 @@ class Results:
         """Write the tables and the report into the folder `out`, and return the report's path."""
         from cuelock.analysis.report.page import render  # matplotlib takes a second to import
 
-        target = folder = Path(out)
-        files = {f"{name}.tsv": frame for name, frame in self.tables.items()} | dict(self._hbayesdm())
-        # An earlier analysis's table would pass for one of this.
-        earlier = [*(folder / f"{name}.tsv" for name in TABLES), *folder.glob("hbayesdm_task-*.txt")]
-        if self.source.resolve() in map(Path.resolve, earlier):
-            raise BadInput(f"The results would replace {self.source}. Choose another folder for them.")
-        try:
-            for target in earlier:
-                if target.name not in files:
-                    target.unlink(missing_ok=True)
-            for name, frame in files.items():
-                write_whole(target := folder / name, _text(frame))
-            write_whole(target := folder / REPORT, render(self))
-        except OSError as error:
-            raise BadInput(
-                f"{target} cannot be written: {error.strerror}. Close it if it is open, or choose another "
-                "folder."
-            ) from None
-        return target
+        frames = {f"{name}.tsv": frame for name, frame in self.tables.items()} | dict(self._hbayesdm())
+        files = {name: _text(frame) for name, frame in frames.items()}
+        write_results(Path(out), files | {REPORT: render(self)}, self.source)
+        return Path(out, REPORT)
 
     def _hbayesdm(self) -> Iterator[tuple[str, pd.DataFrame]]:
         """One file for each task, since the layout has no column for it."""
         taken: set[str] = set()
-        for task in sorted({*self.gonogo_trials.task}):
+        for task in sorted({run.task for run in self.runs if run.kind == "gonogo" and not run.left_out}):
             name = re.sub("[^A-Za-z0-9]", "", task)[:40]
             while name.lower() in taken:
                 name += "2"
             taken.add(name.lower())
-            rows = [row for run in self.runs if run.task == task for row in hbayesdm_rows(run)]
+            rows = [
+                row
+                for run in self.runs
+                if run.task == task and not run.left_out
+                for row in hbayesdm_rows(run)
+            ]
             yield f"hbayesdm_task-{name}.txt", pd.DataFrame(rows)
 
 
 TABLES = [field.name for field in fields(Results) if field.type is pd.DataFrame]
 
 
+def included(tables: Mapping[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
+    """Return the tables with only the runs that meet the inclusion rules."""
+    return {
+        name: frame[frame.included == 1].drop(columns="included") if "included" in frame else frame
+        for name, frame in tables.items()
+    }
+
+
 def _text(frame: pd.DataFrame) -> str:
-    quoted = {name: frame[name].map(inert) for name in (*KEYS, "shape", "subjID") if name in frame}
+    quoted = {name: frame[name].map(inert, "ignore") for name in frame.select_dtypes("str")}
     return str(
         frame.assign(**quoted).to_csv(
             sep="\t", na_rep=MISSING, index=False, float_format="%.10g", lineterminator="\n"

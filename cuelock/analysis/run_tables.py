@@ -16,8 +16,8 @@ def run_tables(run: Run) -> dict[str, list[Row]]:
     tables: dict[str, Iterable[Row]] = {"quality": [quality(run)]}
     if run.kind != "other":
         models = casino_fits if run.kind == "casino" else gonogo_fits
-        fits = models.fit(run.rows)
-        traces = {name: list(models.trace(run.rows, name, fit.parameters)) for name, fit in fits.items()}
+        fits = models.fit(run.all_rows)
+        traces = {name: list(models.trace(run.all_rows, name, fit.parameters)) for name, fit in fits.items()}
         tables["fits"], tables["recovery"] = _fit_rows(fits), _recovery_rows(run, fits)
         tables[f"{run.kind}_values"] = ({"model": name} | row for name in traces for row in traces[name])
     if run.kind == "casino":
@@ -29,7 +29,7 @@ def run_tables(run: Run) -> dict[str, list[Row]]:
         tables["gonogo_conditions"] = gonogo.by_condition(run)
         trials = gonogo_fits.answered(run.rows)
         tables["gonogo_trials"] = ({name: row[name] for name in GONOGO_TRIAL} for row in trials)
-    key = run.key
+    key = run.key | {"included": int(not run.left_out)}
     return {name: [key | row for row in rows] for name, rows in tables.items()}
 
 

@@ -4,8 +4,8 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import closing
 
 from cuelock.checking import board
-from cuelock.checking.items import FAILED, OK, WARNING, Item, ruler_cm
-from hardware.display import Window, has_display, on_wayland
+from cuelock.checking.items import FAILED, OK, Item, ruler_cm
+from hardware.display import Window, has_display, refuse_wayland
 from hardware.errors import DeviceError
 from hardware.keyboard import RawKeyboard, open_keyboard
 from hardware.rig import Display
@@ -19,9 +19,8 @@ def in_window(display: Display, look_at: Callable[[Window], Iterator[Item]]) -> 
     if not has_display():
         yield Item("Screen", FAILED, "There is no display.", "Run this on the PC's desktop.")
         return
-    if on_wayland():
-        yield Item("Desktop", WARNING, "Wayland's timing cannot be trusted.", "Log in with Xorg.")
     try:
+        refuse_wayland()
         with closing(Window(display, board.BACKGROUND)) as window:
             yield from look_at(window)
     except DeviceError as error:

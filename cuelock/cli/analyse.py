@@ -5,6 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from cuelock.cli.options import pairs
+
 
 def analyse(
     data: Annotated[
@@ -13,6 +15,13 @@ def analyse(
     out: Annotated[
         Path | None,
         Option(metavar="DIR", help="The folder for the results; DATA/derivatives/report by default."),
+    ] = None,
+    settings: Annotated[
+        Path | None, Option(metavar="FILE", help="The analysis settings; analysis.toml by default.")
+    ] = None,
+    column: Annotated[
+        list[str] | None,
+        Option(metavar="ROLE=NAME", help="Say which column of a table is which: go=Response."),
     ] = None,
 ) -> None:
     """Measure behaviour, fit the learning models, and write tables and a report."""
@@ -26,7 +35,12 @@ def analyse(
         raise BadInput(f"{data} is a single table. Name a folder for its results with --out.")
     with Progress(console=Console(stderr=True)) as bar:
         fitting = bar.add_task("Fitting", total=None)
-        results = behaviour.analyse(data, progress=lambda n, of: bar.update(fitting, completed=n, total=of))
+        results = behaviour.analyse(
+            data,
+            settings=settings,
+            columns=pairs(column, "--column"),
+            progress=lambda n, of: bar.update(fitting, completed=n, total=of),
+        )
         writing = bar.add_task("Writing", total=None)
         report = results.write(out or data / "derivatives" / "report")
         bar.update(writing, completed=1, total=1)
@@ -34,6 +48,8 @@ def analyse(
     quality = results.quality
     for note in results.notes:
         print(note)
+    for who, task, reason in results.left_out.fillna("").itertuples(index=False):
+        print(f"Left out of the group's results: {f'{who} {task}'.strip()}: {reason}.")
     excluded = f", after excluding {len(results.excluded)}" if results.excluded else ""
     print(
         f"Participants: {quality.participant.nunique()}{excluded}. "

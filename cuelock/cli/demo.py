@@ -56,6 +56,7 @@ def _simulate(data: Path) -> None:
     before = DataFolder(data).journals()
     for name, changes in SHORT.items():
         job = simulation.Simulation(name, changes, data, secrets.randbits(31))
+        simulation.require_possible(job, 1)
         list(simulation.simulate(job, simulation.recruit(job, 1)))
     for path in sorted({*DataFolder(data).journals()} - {*before}):
         print("", *wrap_up(path, data, brief=True), sep="\n")

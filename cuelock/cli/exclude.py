@@ -9,7 +9,7 @@ from cuelock.cli.options import DataPath
 
 def exclude(
     participant: Annotated[str, Argument(metavar="ID")],
-    reason: Annotated[str, Option(help="What happened.")] = "",
+    reason: Annotated[str, Option(help="What happened, without names.")] = "",
     undo: Annotated[bool, Option("--undo", help="Take the participant back in.")] = False,
     data: DataPath = None,
 ) -> None:
@@ -18,5 +18,9 @@ def exclude(
     from cuelock.data.participants import clean_id
 
     participant = clean_id(participant)
-    DataFolder(data or DEFAULT_FOLDERS[REAL]).set_exclusion(participant, None if undo else reason)
+    folder = DataFolder(data or DEFAULT_FOLDERS[REAL])
+    if undo:
+        folder.include(participant)
+    else:
+        folder.exclude(participant, reason)
     print(f"{participant} is {'included again' if undo else 'excluded'}.")

@@ -2,7 +2,8 @@
 
 import io
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import NoReturn
 
 import typer
@@ -30,8 +31,14 @@ def main(arguments: Sequence[str] | None = None) -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    try:
+    with _exit_status():
         app(arguments, prog_name="cuelock")
+
+
+@contextmanager
+def _exit_status() -> Iterator[None]:
+    try:
+        yield
     except BadInput as error:
         _stop(str(error), 2)
     except DeviceError as error:
@@ -47,4 +54,8 @@ def _stop(message: str, status: int) -> NoReturn:
 
 def launch(protocol: str) -> None:
     """Start a Coder script's task: ask for the participant, unless the script got `run`'s options."""
+    from cuelock.config.protocols import protocol_of_script
+
+    with _exit_status():
+        protocol = protocol_of_script(sys.modules["__main__"], str(protocol))
     main(["run", protocol, *sys.argv[1:]] if sys.argv[1:] else ["--protocol", protocol])

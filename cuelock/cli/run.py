@@ -38,7 +38,7 @@ def run(
     from cuelock.data.folder import DEFAULT_FOLDERS, DRY_RUN, REAL, DataFolder
     from cuelock.data.participants import clean_id
     from cuelock.running.booking import Booking, book
-    from cuelock.running.session import conduct, wrap_up
+    from cuelock.running.session import conduct, print_payment, wrap_up
 
     mode = DRY_RUN if dry_run else REAL
     root = data or DEFAULT_FOLDERS[mode]
@@ -49,13 +49,15 @@ def run(
     with ExitStack() as claims:
         runs = book(booking, claims)
         # A crash may have kept a finished run from its tables.
-        for finished in programme.protocols:
-            path = DataFolder(root).journal_path(clean_id(participant), finished.settings.label)
+        paths = [DataFolder(root).journal_path(clean_id(participant), label) for label in programme.labels]
+        for path in paths:
             if path not in [run.path for run in runs]:
                 print("Finished earlier:", "\n".join(wrap_up(path, root)))
         try:
             if runs:
                 conduct(runs, loaded_rig, root, attended=not unattended)
         except Quit:
+            print_payment(paths)
             print("To go on, give the same command with --resume.")
             raise
+        print_payment(paths)

@@ -28,13 +28,16 @@ def simulate(
     from rich.progress import track
 
     from cuelock.data.folder import DEFAULT_FOLDERS, SIMULATED
+    from cuelock.data.locks import assigning
     from cuelock.running import simulation
 
     fixed = {name: _number(name, text) for name, text in pairs(parameter, "--parameter").items()}
     root, seed = data or DEFAULT_FOLDERS[SIMULATED], secrets.randbits(31) if seed is None else seed
     job = simulation.Simulation(protocol, tuple(changes or ()), root, seed, player, fixed)
-    people = simulation.recruit(job, count)
-    done = list(track(simulation.simulate(job, people), "Simulating", count, console=Console(stderr=True)))
+    simulation.require_possible(job, count)
+    with assigning(root):
+        simulated = simulation.simulate(job, simulation.recruit(job, count))
+        done = list(track(simulated, "Simulating", count, console=Console(stderr=True)))
     print(f"Simulated {len(done)} (sub-{done[0]} to sub-{done[-1]}) with seed {seed} in {root}")
 
 

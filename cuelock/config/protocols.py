@@ -1,20 +1,22 @@
 """Protocols: a task's settings, layered from shared.toml, `extends` and `--set`."""
 
-import difflib
 import re
 import tomllib
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from cuelock.config.toml_files import read_toml, refuse_mangled_paths, validate
-from cuelock.data.journal import encode
-from cuelock.experiment import BUILT_IN_TASKS, Experiment, load_experiment
+from pydantic import BaseModel
+
+from cuelock.config.toml_files import MOST_LEVELS, parse_toml, read_toml, validate
+from cuelock.data.journal import Journal, encode
+from cuelock.data.locations import locate
+from cuelock.experiment import BUILT_IN_TASKS, Experiment, load_experiment, load_script
 from hardware.keyboard import KEY_NAMES
 from tasks.errors import BadInput
-from tasks.settings import Settings, leaves
+from tasks.settings import Settings, leaves, nearest_name
 from tasks.task import Task
 
 FOLDER = Path(str(files("experiments"))) / "protocols"
@@ -23,10 +25,22 @@ BUILT_IN = ("casino", "casino-reversed", "gonogo-monetary", "gonogo-social", "go
 
 @dataclass(frozen=True)
 class Protocol:
-    """One task with its settings. `task` is a built-in task's name, or the path of a lab's script."""
+    """One task with its settings. `task` is a built-in task's name, or the path of a lab's script.
+
+    `defaults` names the settings that have the script's own default, since nothing else set them.
+    """
 
     task: str
     settings: Settings
+    defaults: Collection[str] = field(default=(), compare=False)
+
+    def with_defaults_of(self, recorded: Mapping[str, Any]) -> "Protocol":
+        """A run goes on with the defaults that it began with."""
+        values, locations = self.settings.model_dump(), self.settings.locations()
+        for name, value in leaves(recorded):
+            if name in self.defaults and name not in locations:
+                values = _merge(values, _nested(name, value))
+        return replace(self, settings=type(self.settings).model_validate_json(encode(values)))
 
     @property
     def experiment(self) -> Experiment:
@@ -90,28 +104,48 @@ def load_programme(name: str, changes: Sequence[str] = ()) -> Programme:
     return programme
 
 
-def restore_protocol(task: str, settings: Mapping[str, Any]) -> Protocol:
+def restore_protocol(journal: Journal) -> Protocol:
     """Rebuild the protocol that a journal holds. A lab's script that has moved is sought in this folder."""
-    if task not in BUILT_IN_TASKS and not Path(task).is_file():
-        task = str(Path.cwd() / re.split(r"[\\/]", task)[-1])
+    task, settings = journal.header["task"], journal.header["settings"]
+    task = task if task in BUILT_IN_TASKS else str(locate(journal.path, task))
     # As JSON, in which a list may stand for a tuple.
     return Protocol(task, load_experiment(task).rules.settings_type.model_validate_json(encode(settings)))
 
 
+def is_built_in(name: str) -> bool:
+    return name.strip().lower() in BUILT_IN
+
+
+def protocol_of_script(script: Any, name: str) -> str:
+    """Return what to run for a Coder script that launches the protocol `name`.
+
+    A copy of a built-in script that has its own rules or look must run those, and not the protocol's task.
+    """
+    own, path = getattr(script, "experiment", None), Path(getattr(script, "__file__", "")).resolve()
+    if not isinstance(own, Experiment) or path.parent == FOLDER.parent.resolve():
+        return name
+    protocols = load_programme(name).protocols
+    if any(Path(protocol.task) == path or protocol.experiment == own for protocol in protocols):
+        return name
+    if getattr(script, "PROTOCOL", None) != name:
+        raise BadInput(
+            f"{path.name} makes an experiment of its own, but launches {name}, which runs another. "
+            f"To run yours with those settings, add the line PROTOCOL = {name!r} to the script."
+        )
+    return str(path)
+
+
 def _layers(name: str, folder: Path, above: tuple[Path, ...]) -> list[_Layer]:
-    built_in = name.strip().lower() in BUILT_IN
-    path = (FOLDER / f"{name.strip().lower()}.toml" if built_in else folder / name).resolve()
+    path = (FOLDER / f"{name.strip().lower()}.toml" if is_built_in(name) else folder / name).resolve()
+    if path.suffix.lower() == ".py" and path.is_file():
+        return _script_layers(name, path, above)
     if path in above:
         loop = " → ".join(file.name for file in (*above, path))
         raise BadInput(f"{above[0]}: `extends` goes round in a loop ({loop}). End it on a built-in protocol.")
     if not path.is_file():
-        nearest = difflib.get_close_matches(
-            name.lower(), [*BUILT_IN, *(f.name for f in folder.glob("*.toml"))], 1
-        )
-        hint = f"Did you mean {nearest[0]}?" if nearest else f"Name a file, or one of: {', '.join(BUILT_IN)}."
+        nearest = nearest_name(name, [*BUILT_IN, *(file.name for file in folder.glob("*.toml"))])
+        hint = f"Did you mean {nearest}?" if nearest else f"Name a file, or one of: {', '.join(BUILT_IN)}."
         raise BadInput(f"{f'{above[-1]}: ' if above else ''}There is no protocol {name!r}. {hint}")
-    if path.suffix.lower() == ".py":
-        return [_Layer(name, path.parent, {"task": path.name})]
     values = read_toml(path)
     parent = values.pop("extends", None)
     if parent is not None and not isinstance(parent, str):
@@ -120,18 +154,46 @@ def _layers(name: str, folder: Path, above: tuple[Path, ...]) -> list[_Layer]:
     return [*below, _Layer(name, path.parent, values)]
 
 
+def _script_layers(name: str, path: Path, above: tuple[Path, ...]) -> list[_Layer]:
+    """A copy of a built-in script takes its settings from the protocol that its PROTOCOL names."""
+    own, base = (
+        _Layer(name, path.parent, {"task": path.name}),
+        getattr(load_script(str(path)), "PROTOCOL", None),
+    )
+    if path in above or not isinstance(base, str) or (path.parent / base).resolve() in above:
+        return [own]
+    below = _layers(base, path.parent, (*above, path))
+    return [*below, own] if below[0].folder == FOLDER.resolve() else [own]
+
+
 def _change(text: str) -> _Layer:
     name, equals, value_text = (part.strip() for part in text.partition("="))
     if not (name and equals):
         raise BadInput(f"--set {text}: write KEY=VALUE, like --set timing.iti=0.5")
     try:
-        value = tomllib.loads(f"value = {value_text}")["value"]
+        value = parse_toml(f"{name} = {value_text}", "--set")
     except tomllib.TOMLDecodeError:
-        value = value_text
-    for part in reversed(name.split(".")):
-        value = {part: value}
-    refuse_mangled_paths(value, "--set")
+        value = _nested(name, value_text)
     return _Layer("--set", Path.cwd(), value)
+
+
+def _nested(name: str, value: Any) -> Any:
+    for part in reversed(name.split(".", MOST_LEVELS)):
+        value = {part: value}
+    return value
+
+
+def _class_defaults(model: type[BaseModel]) -> dict[str, Any]:
+    """Return the defaults that a lab's settings class gives, also those in its sections."""
+    values = {}
+    for name, setting in model.model_fields.items():
+        if isinstance(setting.annotation, type) and issubclass(setting.annotation, BaseModel):
+            values[name] = _class_defaults(setting.annotation)
+        if not setting.is_required():
+            default = setting.get_default(call_default_factory=True)
+            default = default.model_dump() if isinstance(default, BaseModel) else default
+            values[name] = _merge(values.get(name), default)
+    return values
 
 
 def _merge(below: Any, above: Any) -> Any:
@@ -151,9 +213,14 @@ def _protocol(layers: list[_Layer]) -> Protocol:
     task = str(holder.values["task"])
     task = task if task in BUILT_IN_TASKS else str((holder.folder / task).resolve())
     rules = load_experiment(task).rules
-    own = {"label": re.sub("[^A-Za-z0-9]", "", Path(task).stem)}
-    shared = _Layer("shared.toml", FOLDER, read_toml(FOLDER / "shared.toml"))
-    layers = [shared, _Layer(task, Path(task).parent, own), *layers]
+    fallbacks: dict[str, Any] = {"label": re.sub("[^A-Za-z0-9]", "", Path(task).stem)}
+    shared = _Layer("shared.toml", FOLDER, read_toml(FOLDER / "shared.toml") | fallbacks)
+    # Without stimuli of its own, a practice would teach what the trials are to measure.
+    no_practice = {"practice_trials": 0} if rules.plan_practice is Task.plan_practice else {}
+    defaults = _Layer(task, Path(task).parent, no_practice | _class_defaults(rules.settings_type))
+    built_in = [layer for layer in layers if layer.folder == FOLDER.resolve()]
+    labs = [layer for layer in layers if layer not in built_in]
+    layers = [shared, *built_in, defaults, *labs]
 
     values: dict[str, Any] = {}
     for layer in layers:
@@ -173,4 +240,4 @@ def _protocol(layers: list[_Layer]) -> Protocol:
                 f"{source_of(f'keys.{name}')}: keys.{name} = {key!r} is no key. Use a letter, a digit, "
                 "f1 to f12, num_0 to num_9, space, left, right, up or down."
             )
-    return Protocol(task, settings)
+    return Protocol(task, settings, {name for name, layer in dict(setters).items() if layer is defaults})

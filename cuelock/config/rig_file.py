@@ -7,10 +7,11 @@ from hardware.rig import Rig
 from tasks.errors import BadInput
 
 DEFAULT_RIG = Path("rig.toml")
+MEASURED = ("diagonal_inch", "distance_cm")
 
 
 def load_rig(path: Path | None, *, needed: bool = True) -> Rig:
-    """Read `path`, or else rig.toml. Where none is `needed` or there, return a rig without triggers."""
+    """Read `path`, or else rig.toml. Unless it is `needed` for a real run, it may be absent or incomplete."""
     if path is None and not DEFAULT_RIG.exists():
         if not needed:
             return Rig(triggers=[])
@@ -19,4 +20,10 @@ def load_rig(path: Path | None, *, needed: bool = True) -> Rig:
             "up, name one with --rig, or try the task with --dry-run."
         )
     path = path or DEFAULT_RIG
-    return validate(Rig, read_toml(path), lambda _: str(path))
+    rig = validate(Rig, read_toml(path), lambda _: str(path))
+    if needed and (missing := [name for name in MEASURED if name not in rig.display.model_fields_set]):
+        raise BadInput(
+            f"{path} lacks {' and '.join(missing)}, from which every stimulus gets its size. Measure the "
+            "screen's diagonal and its distance from the eyes, and give both under [display]."
+        )
+    return rig

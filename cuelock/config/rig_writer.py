@@ -1,14 +1,18 @@
-"""Writing a rig file that explains itself."""
+"""Writing a rig file that explains itself, and keeps the comments that a lab has added."""
 
-import json
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from cuelock.data.files import write_whole
-from hardware.rig import Rig
+import tomlkit
+from tomlkit.items import Table
 
-HEADING = "# This PC's screen and trigger outputs. Edit it here or in the launcher, then run: cuelock check"
+from cuelock.config.rig_file import load_rig
+from cuelock.data.files import back_up, read_text, write_whole
+from hardware.rig import Rig
+from tasks.errors import BadInput
+
+HEADING = "This PC's screen and trigger outputs. Edit it here or in the launcher, then run: cuelock check"
+NONE = "no markers leave this PC"
 COMMENTS = {
     "diagonal_inch": "of the picture, without the frame; check it with the ruler",
     "distance_cm": "from the eyes to the screen",
@@ -30,25 +34,51 @@ COMMENTS = {
     "manufacturer": "the amplifier's maker, if the recording's format does not tell",
     "channel_types": "the type of each channel whose name does not tell",
 }
-EXAMPLES = {"reference": "FCz", "ground": "AFz", "mains_hz": 50, "manufacturer": "BioSemi"}
 
 
 def toml_value(value: Any) -> str:
-    """JSON and TOML write text, numbers, booleans and lists alike."""
-    return json.dumps(value, ensure_ascii=False)
+    return str(tomlkit.item(value).as_string())
 
 
 def write_rig(path: Path, rig: Rig) -> None:
-    parts = [HEADING] + ["triggers = []  # no markers leave this PC"] * (not rig.triggers)
-    parts.append(_section("[display]", rig.display.model_dump()))
-    parts += [_section("[[triggers]]", {"kind": one.kind} | one.model_dump()) for one in rig.triggers]
-    parts.append(_section("[eeg]", rig.eeg.model_dump()))
-    write_whole(path, "\n\n".join(parts) + "\n", sync=True)
+    """Change only the values that differ. If a comment or a faulty file must go, keep a numbered copy."""
+    try:
+        load_rig(path, needed=False)
+        before = read_text(path)
+    except BadInput:
+        before = ""
+    document = tomlkit.parse(before or f"# {HEADING}\n")
+    _update_triggers(document, rig)
+    for name in ("display", "eeg"):
+        _update(document.setdefault(name, tomlkit.table()), getattr(rig, name).model_dump())
+    text = tomlkit.dumps(document)
+    comments = {line.partition("#")[2].strip() for line in before.splitlines()} - {*COMMENTS.values(), NONE}
+    if path.exists() and (not before or any(comment not in text for comment in comments)):
+        back_up(path, path.parent)
+    write_whole(path, text, sync=True)
 
 
-def _section(title: str, values: Mapping[str, Any]) -> str:
-    lines = [title]
+def _update_triggers(document: tomlkit.TOMLDocument, rig: Rig) -> None:
+    """Each output takes over the section that had its port, or else one of its kind."""
+    unused, sections = list(document.get("triggers", [])), tomlkit.aot()
+    for trigger in rig.triggers:
+        same_kind = [old for old in unused if isinstance(old, Table) and old["kind"] == trigger.kind]
+        same_port = [old for old in same_kind if old.get("address") == getattr(trigger, "address", None)]
+        section = next(iter(same_port or same_kind), tomlkit.table())
+        unused = [old for old in unused if old is not section]
+        _update(section, {"kind": trigger.kind} | trigger.model_dump())
+        sections.append(section)
+    document.pop("triggers", None)
+    document["triggers"] = sections or tomlkit.array().comment(NONE)
+
+
+def _update(section: Any, values: dict[str, Any]) -> None:
+    """Give a section these values and no others. A new line gets its explanation."""
+    values = {name: value for name, value in values.items() if value not in (None, {})}
+    for name in section.keys() - values.keys():
+        del section[name]
     for name, value in values.items():
-        setting = f"{name} = {toml_value(EXAMPLES[name] if value is None else value)}"
-        lines.append(f"{'# ' * (value is None) + setting:26}  # {COMMENTS[name]}")
-    return "\n".join(lines)
+        if name not in section and isinstance(section, Table):
+            section[name] = tomlkit.item(value).comment(COMMENTS[name])
+        elif section.get(name) != value:
+            section[name] = value

@@ -12,12 +12,14 @@ from pydantic_core import ErrorDetails
 
 from cuelock.data.files import read_text
 from tasks.errors import BadInput
-from tasks.settings import leaves
+from tasks.settings import nearest_name
 
 M = TypeVar("M", bound=BaseModel)
 WINDOWS_PATH = r"Write a Windows path in single quotes, like 'C:\lab\faces', or as " + '"C:/lab/faces".'
 LARGEST_BYTES = 1_000_000
 MOST_ERRORS = 5
+# No setting lies deeper than three levels, and some hundreds would overflow Python's stack.
+MOST_LEVELS = 20
 
 
 def read_toml(path: Path) -> dict[str, Any]:
@@ -25,10 +27,22 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise BadInput(f"{path} is over 1 MB, so it is no settings file. Check the path.")
     text = read_text(path)
     try:
-        values = tomllib.loads(text)
+        return parse_toml(text, str(path))
     except tomllib.TOMLDecodeError as error:
         raise BadInput(_explain_syntax(path, text, str(error))) from None
-    refuse_mangled_paths(values, str(path))
+
+
+def parse_toml(text: str, source: str) -> dict[str, Any]:
+    """Raise TOMLDecodeError for bad syntax, and BadInput for valid TOML that cannot be a setting."""
+    try:
+        values = tomllib.loads(text)
+        _check_value(values, [], source)
+    except tomllib.TOMLDecodeError:
+        raise
+    except (RecursionError, ValueError):
+        raise BadInput(
+            f"{source} has a value that is nested too deeply, or is too long. Write name = value."
+        ) from None
     return values
 
 
@@ -46,14 +60,15 @@ def _explain_syntax(path: Path, text: str, error: str) -> str:
     return f"{path}, line {number}: cannot read `{line[:80]}`. {remedy}"
 
 
-def refuse_mangled_paths(values: Any, source: str) -> None:
+def _check_value(value: Any, keys: list[str], source: str) -> None:
     r"""In double quotes, "C:\temp\faces" is valid TOML for a tab and a form feed."""
-    for name, value in leaves(values):
-        for item in value if isinstance(value, list) else [value]:
-            if isinstance(item, Mapping):
-                refuse_mangled_paths(item, source)
-            elif isinstance(item, str) and re.search(r"[\x00-\x1f]", item):
-                raise BadInput(f"{source}: {name} holds a backslash code. {WINDOWS_PATH}")
+    if len(keys) > MOST_LEVELS:
+        raise RecursionError
+    if isinstance(value, dict | list):
+        for key, item in value.items() if isinstance(value, dict) else enumerate(value, 1):
+            _check_value(item, [*keys, str(key)], source)
+    elif isinstance(value, str) and re.search(r"[\x00-\x1f]", value):
+        raise BadInput(f"{source}: {'.'.join(keys)} holds a backslash code. {WINDOWS_PATH}")
 
 
 def validate(model: type[M], values: Any, source_of: Callable[[str], str], context: Any = None) -> M:
@@ -91,8 +106,10 @@ def _as_toml(value: Any) -> str:
 def _suggest(model: type[BaseModel], key: str, name: str) -> str:
     known = sorted(set(_setting_names(model)))
     names = [full.rpartition(".")[2] for full in known]
-    begun = [one for one in names if one.startswith(key.lower())]
-    nearest = difflib.get_close_matches(key.lower(), begun or names, 1, 0)[0]
+    if not (nearest := nearest_name(key, names)):
+        section = re.sub(r"\.\d+\.\w+$", "", name.rpartition(".")[0])
+        own = [full.rpartition(".")[2] for full in known if full.rpartition(".")[0] == section]
+        return f"Remove it, or use one of: {', '.join(own)}."
     matches = [full for full in known if full.rpartition(".")[2] == nearest]
     best = difflib.get_close_matches(name, matches, 1, 0)[0]
     if nearest == key and "." not in best:

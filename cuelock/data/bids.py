@@ -1,13 +1,12 @@
 """A run's tables and their sidecars, as BIDS lays them out."""
 
-import itertools
 import json
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from cuelock import __version__
-from cuelock.data.files import table_text, write_whole
+from cuelock.data.files import back_up, table_text, write_whole
 from cuelock.data.journal import Journal
 from cuelock.data.tables import (
     EVENT_COLUMNS,
@@ -53,14 +52,27 @@ _PHASES = {
 }
 
 
-def write_tables(root: Path | None, journal: Journal) -> tuple[list[Path], list[Path]]:
-    """Write a run's tables. Return those written, and those that could not be, as when Excel holds one.
+def table_stem(root: Path | None, journal: Journal) -> Path:
+    """Return how the paths of a run's tables begin. Outside a data folder, they lie beside the journal."""
+    subject = f"sub-{journal.header['participant']}"
+    folder = root / subject / "beh" if root else journal.path.parent
+    return folder / f"{subject}_task-{journal.header['label']}"
 
-    A journal outside any data folder (`root` is None) gets them beside it.
-    """
-    header = journal.header
-    subject = f"sub-{header['participant']}"
-    stem = (root / subject / "beh" if root else journal.path.parent) / f"{subject}_task-{header['label']}"
+
+def tables_have_more(root: Path | None, journal: Journal) -> bool:
+    """Return True if the tables on disk were made from a longer journal than this one."""
+    for ending, make_rows in (("_beh.tsv", trial_rows), ("_events.tsv", event_rows)):
+        table = Path(f"{table_stem(root, journal)}{ending}")
+        if table.is_file() and len(table.read_bytes().strip().splitlines()) - 1 > len(make_rows(journal)):
+            return True
+    return False
+
+
+def write_tables(
+    root: Path | None, journal: Journal, *, only_missing: bool = False
+) -> tuple[list[Path], list[Path]]:
+    """Write a run's tables. Return those written, and those that could not be, as when Excel holds one."""
+    stem = table_stem(root, journal)
     columns, trial_sidecar = trial_columns(journal), json_text(_task(journal) | describe_trials(journal))
     texts = {
         "_beh.tsv": table_text(columns, trial_rows(journal)),
@@ -75,6 +87,8 @@ def write_tables(root: Path | None, journal: Journal) -> tuple[list[Path], list[
     written, refused = [], []
     for ending, text in texts.items():
         path = stem.with_name(stem.name + ending)
+        if only_missing and path.exists():
+            continue
         try:
             written += [path] * replace_keeping_old(path, text, journal.path.parent / "replaced")
         except OSError:
@@ -85,12 +99,9 @@ def write_tables(root: Path | None, journal: Journal) -> tuple[list[Path], list[
 def replace_keeping_old(path: Path, text: str, attic: Path) -> bool:
     """Someone may have edited the old table, so it is kept."""
     if path.exists():
-        old = path.read_bytes()
-        if old == text.encode():
+        if path.read_bytes() == text.encode(errors="backslashreplace"):
             return False
-        attic.mkdir(exist_ok=True)
-        names = (attic / f"{path.name}.{number}" for number in itertools.count(1))
-        next(name for name in names if not name.exists()).write_bytes(old)
+        back_up(path, attic)
     write_whole(path, text)
     return True
 
@@ -124,8 +135,12 @@ def describe_events(journal: Journal, trial_types: set[str]) -> dict[str, Any]:
     markers, display = journal.header["markers"], Display(**journal.header["rig"]["display"])
     unmarked = {name: f"No marker: {name.replace('_', ' ')}" for name in sorted(trial_types - markers.keys())}
     return {
-        "onset": {"Description": "The screen's flip or the key's press", "Units": "s"},
-        "duration": {"Description": "How long the screen stayed; 0 for a press", "Units": "s"},
+        "onset": {"Description": "A software time: the screen's flip or the key's press", "Units": "s"},
+        "duration": {
+            "Description": "A software time, from this screen's flip to the next; 0 for a press. "
+            "The light on the monitor was not measured",
+            "Units": "s",
+        },
         "trial": _TRIAL,
         "trial_type": {
             "Description": "What happened",

@@ -2,7 +2,9 @@
 
 import csv
 import io
+import itertools
 import os
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -10,6 +12,8 @@ from typing import Any
 from tasks.errors import BadInput
 
 MISSING = "n/a"
+# A sign alone, or before a plain number, is harmless in a spreadsheet.
+_FORMULA = re.compile(r"\s*(?![+-][\d.,]+([eE][+-]?\d+)?\Z)[=+@-].", re.DOTALL)
 
 
 def read_text(path: Path) -> str:
@@ -23,41 +27,73 @@ def read_text(path: Path) -> str:
 
 def read_table(path: Path) -> tuple[list[str], list[tuple[int, list[str]]]]:
     """Read a CSV or TSV file: its column names, and each row's line number and cells, all as text."""
-    text = read_text(path)
-    heading = next((line for line in text.splitlines() if line.strip()), "")
+    # Excel's "sep=;" line is emptied, so that the other lines keep their numbers.
+    text = re.sub(r'\A"?sep=.*', "", read_text(path), flags=re.IGNORECASE)
+    heading = next((line for line in text.splitlines() if re.search("[\t,;]", line)), "")
     separator = "\t" if "\t" in heading else max(",;", key=heading.count)
-    reader = csv.reader(io.StringIO(text), delimiter=separator, strict=True)
-    try:
-        rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader if "".join(row).strip()]
-    except csv.Error as error:
-        raise BadInput(f"{path}, line {reader.line_num}: {error}. Save it again as CSV or TSV.") from None
+    rows = _split_rows(path, text, separator)
     if not rows:
         raise BadInput(f"{path} is empty. It needs a row of column names, and the data below.")
-    names = rows[0][1]
+    # Rows with one cell above the column names are a title.
+    first = next((n for n, (_, cells) in enumerate(rows) if sum(map(bool, cells)) > 1), 0)
+    (names_line, names), rows = rows[first], rows[first + 1 :]
     while not names[-1]:
         names.pop()
-    for line, cells in rows[1:]:
+    for line, cells in rows:
         if any(cells[len(names) :]):
             raise BadInput(
-                f"{path}, line {line} has more cells than line {rows[0][0]} has column names. "
-                "The first row must name every column."
+                f"{path}, line {names_line} has {len(names)} column names, but line {line} has more cells. "
+                "Delete any title above the column names, and give every column a name."
             )
         cells[:] = (cells + [""] * len(names))[: len(names)]
-    return names, rows[1:]
+    return names, rows
+
+
+def _split_rows(path: Path, text: str, separator: str) -> list[tuple[int, list[str]]]:
+    """Return each row that is not empty, with the number of its first line."""
+    reader = csv.reader(io.StringIO(text), delimiter=separator, strict=True)
+    rows, line = [], 1
+    try:
+        for row in reader:
+            # An opening quote runs on to the next quote, and takes the rows between into one cell.
+            if any("\n" in cell and cell.count(separator) >= max(1, len(row) - 1) for cell in row):
+                raise csv.Error
+            if "".join(row).strip():
+                rows.append((line, [cell.strip() for cell in row]))
+            line = reader.line_num + 1
+    except csv.Error:
+        raise BadInput(
+            f'{path}, line {line} cannot be split into cells. Remove any quote mark (") that has no partner, '
+            "or save the file again as CSV or TSV."
+        ) from None
+    return rows
 
 
 def table_text(columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> str:
     """Return rows as BIDS wants them: tab-separated, with n/a for what is missing."""
     text = io.StringIO()
     writer = csv.writer(text, delimiter="\t", lineterminator="\n")
-    writer.writerow(columns)
-    writer.writerows([MISSING if cell is None else cell for cell in map(row.get, columns)] for row in rows)
+    writer.writerow(map(inert, columns))
+    writer.writerows(
+        [
+            inert(cell) if isinstance(cell, str) else MISSING if cell is None or cell != cell else cell
+            for cell in map(row.get, columns)
+        ]
+        for row in rows
+    )
     return text.getvalue()
 
 
 def inert(text: str) -> str:
     """Keep a spreadsheet from running text that starts like a formula."""
-    return f"'{text}" if text.startswith(("=", "+", "-", "@")) else text
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
+def back_up(path: Path, folder: Path) -> None:
+    """Copy a file into `folder`, under its name and the first free number."""
+    folder.mkdir(exist_ok=True)
+    names = (folder / f"{path.name}.{number}" for number in itertools.count(1))
+    next(name for name in names if not name.exists()).write_bytes(path.read_bytes())
 
 
 def write_whole(path: Path, text: str, *, sync: bool = False) -> None:
@@ -66,7 +102,7 @@ def write_whole(path: Path, text: str, *, sync: bool = False) -> None:
     draft = path.with_name(f".{path.name}.{os.getpid()}")
     try:
         with draft.open("wb") as file:
-            file.write(text.encode())
+            file.write(text.encode(errors="backslashreplace"))
             if sync:
                 file.flush()
                 os.fsync(file.fileno())

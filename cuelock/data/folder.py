@@ -1,7 +1,9 @@
 """The data folder: where each file lies, and who has done what."""
 
 import os
+import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -10,7 +12,7 @@ from cuelock.data.bids import describe_dataset
 from cuelock.data.counterbalance import Cells, levels_of
 from cuelock.data.files import write_whole
 from cuelock.data.journal import read_header
-from cuelock.data.participants import Participants, look_alike
+from cuelock.data.participants import EXCLUDED, Participants, is_reason, look_alike
 from tasks.errors import BadInput
 
 REAL, DRY_RUN, SIMULATED = "real", "dry-run", "simulated"
@@ -38,36 +40,68 @@ class DataFolder:
 
     @cached_property
     def runs(self) -> dict[Path, dict[str, Any]]:
-        """Each journal's header, in brief."""
-        return {path: brief(read_header(path)) for path in self.journals()}
+        """Each journal's header, in brief. A damaged, renamed or copied journal is no run."""
+        runs = {}
+        for path in self.journals():
+            with suppress(BadInput):
+                header = read_header(path)
+                if path == self.journal_path(header["participant"], header["label"]):
+                    runs[path] = brief(header)
+        return runs
+
+    @cached_property
+    def ids(self) -> set[str]:
+        """Everyone with a folder of journals or of tables, whether or not these can be read."""
+        folders = (*self.root.glob("sourcedata/sub-*"), *self.root.glob("sub-*"))
+        return {path.name[4:] for path in folders if re.fullmatch("sub-[A-Za-z0-9]+", path.name)}
 
     @cached_property
     def kept(self) -> dict[str, dict[str, Any]]:
         """What stays with each participant from run to run."""
-        kept: dict[str, dict[str, Any]] = {}
-        for run in self.runs.values():
-            kept.setdefault(run["participant"], {}).update(run["kept"])
-        return kept
+        return _kept(self.runs.values())
+
+    def participants(self) -> Participants:
+        return Participants(self.root, self.ids)
+
+    def exclusion_path(self, participant: str) -> Path:
+        """A file for each person survives when two data folders are copied into one."""
+        return self.root / "sourcedata" / f"sub-{participant}" / f"sub-{participant}_excluded.txt"
 
     @cached_property
     def excluded(self) -> dict[str, str]:
-        return Participants(self.root).excluded
+        """The reason for each exclusion: those beside the journals, and those typed in participants.tsv."""
+        excluded = self.participants().excluded
+        for who in sorted(self.ids):
+            if (path := self.exclusion_path(who)).exists():
+                reason = " ".join(path.read_text("utf-8-sig", "replace").split())
+                excluded[who] = reason if is_reason(reason) else "no reason given"
+        return excluded
+
+    def record_exclusions(self) -> None:
+        """Give each exclusion that is only in participants.tsv its file."""
+        for who, reason in self.excluded.items():
+            if who in self.ids and not self.exclusion_path(who).exists():
+                write_whole(self.exclusion_path(who), f"{reason}\n", sync=True)
 
     def who_did(self, labels: Collection[str]) -> set[str]:
-        return {run["participant"] for run in self.runs.values() if run["label"] in labels}
+        return {who for who in self.ids for label in labels if self.journal_path(who, label).exists()}
 
-    def cells(self, factors: Mapping[str, Sequence[str]], labels: Collection[str]) -> Cells:
-        return Cells(factors, self.kept, self.excluded, self.who_did(labels))
-
-    def lists(self, participant: str) -> bool:
-        return participant in Participants(self.root).rows
+    def cells(
+        self,
+        factors: Mapping[str, Sequence[str]],
+        labels: Collection[str],
+        starting: Collection[Mapping[str, Any]] = (),
+    ) -> Cells:
+        """`starting` are the runs of other processes, which may have no journal yet."""
+        peers = self.who_did(labels) | {run["participant"] for run in starting if run["label"] in labels}
+        return Cells(factors, _kept([*starting, *self.runs.values()]), self.excluded, peers)
 
     def known_ids(self) -> list[str]:
-        return sorted(self.kept.keys() | Participants(self.root).rows.keys())
+        return sorted(self.ids | self.participants().rows.keys())
 
     def next_free_id(self) -> str:
         """Count on from the highest number, in its style: P07 is followed by P08."""
-        numbered = [(who.rstrip("0123456789"), who) for who in self.kept if who[-1].isdigit()]
+        numbered = [(who.rstrip("0123456789"), who) for who in sorted(self.ids) if who[-1].isdigit()]
         prefix, last = max(numbered, key=lambda pair: int(pair[1][len(pair[0]) :]), default=("", "00"))
         digits = last[len(prefix) :]
         free = f"{prefix}{int(digits) + 1:0{len(digits)}}"
@@ -75,10 +109,11 @@ class DataFolder:
 
     def require_fit_for(self, mode: str) -> None:
         """Refuse a folder that cannot be written, or that would mix real participants with others."""
-        if any((run["mode"] == REAL) != (mode == REAL) for run in self.runs.values()):
+        if others := [path for path, run in self.runs.items() if (run["mode"] == REAL) != (mode == REAL)]:
             held = "dry runs or simulations" if mode == REAL else "real participants"
             raise BadInput(
-                f"{self.root} holds {held}, and the two never mix. Name another folder with --data."
+                f"{self.root} holds {held}, such as {others[0].name}, and the two never mix. "
+                "Name another folder with --data."
             )
         self.require_writable()
 
@@ -97,10 +132,13 @@ class DataFolder:
 
     def register(self, runs: Iterable[Mapping[str, Any]]) -> bool:
         """Bring the dataset's own files up to date. Return False if they cannot be written just now."""
-        participants = Participants(self.root)
+        participants = self.participants()
         for run in runs:
             participants.fill(run["participant"], run["details"] | levels_of(run["kept"]))
+        for who, reason in self.excluded.items():
+            participants.fill(who, {EXCLUDED: reason})
         try:
+            self.record_exclusions()
             describe_dataset(self.root)
             participants.save()
         except OSError:
@@ -114,15 +152,47 @@ class DataFolder:
         except BadInput:
             return False
 
-    def set_exclusion(self, participant: str, reason: str | None) -> None:
-        if participant in self.kept:
-            self.catch_up()
-        participants = Participants(self.root)
-        participants.set_exclusion(participant, reason)
+    def exclude(self, participant: str, reason: str) -> None:
+        """The file comes first, so that nothing wrong with participants.tsv can stop an exclusion."""
+        if not is_reason(reason):
+            raise BadInput("An exclusion needs a reason. Say in a few words what happened, without names.")
+        self._require_known(participant)
+        path = self.exclusion_path(participant)
         try:
-            participants.save()
+            write_whole(path, " ".join(reason.replace('"', "'").split()) + "\n", sync=True)
         except OSError as error:
-            raise BadInput(f"{participants.path} cannot be written: {error.strerror}. Close it.") from None
+            raise BadInput(f"{path} cannot be written: {error.strerror}. Check the disk.") from None
+        with suppress(BadInput, OSError):
+            self._clear_reason(participant)
+        DataFolder(self.root).catch_up()
+
+    def include(self, participant: str) -> None:
+        """Undo an exclusion."""
+        self._require_known(participant)
+        try:
+            self._clear_reason(participant)
+            self.exclusion_path(participant).unlink(missing_ok=True)
+        except OSError as error:
+            raise BadInput(
+                f"{error.filename2 or error.filename}: {error.strerror}. Close that file."
+            ) from None
+
+    def _require_known(self, participant: str) -> None:
+        if participant not in self.ids and participant not in self.participants().rows:
+            raise BadInput(f"There is no participant {participant} in {self.root}. Check the ID.")
+
+    def _clear_reason(self, participant: str) -> None:
+        participants = self.participants()
+        if participants.rows.get(participant, {}).pop(EXCLUDED, None):
+            self.record_exclusions()
+            participants.save()
+
+
+def _kept(runs: Iterable[Mapping[str, Any]]) -> dict[str, dict[str, Any]]:
+    kept: dict[str, dict[str, Any]] = {}
+    for run in runs:
+        kept.setdefault(run["participant"], {}).update(run["kept"])
+    return kept
 
 
 def brief(header: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,19 +1,25 @@
 """Reading a journal. docs/journal.md has the format."""
 
+from collections import Counter
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
-from pydantic_core import from_json, to_json
+from pydantic_core import PydanticSerializationError, from_json, to_json
 
 from tasks.errors import BadInput
 
 FORMAT = 1
 Event = dict[str, Any]
 
-_HEADER_KEYS = {"participant", "label", "mode", "task", "settings", "kept", "rig", "plans", "materials"}
-_HEADER_KEYS |= {"markers", "columns", "statuses", "trials", "seed", "details", "pays", "software"}
+_HEADER_TYPES: dict[str, type] = {
+    **dict.fromkeys(("participant", "label", "mode", "protocol", "task"), str),
+    **dict.fromkeys(("settings", "kept", "rig", "plans", "materials", "details", "software"), dict),
+    **dict.fromkeys(("markers", "columns", "statuses"), dict),
+    **dict.fromkeys(("trials", "seed", "pays"), int),
+}
 _EVENT_KEYS = {
     "start": {"t", "wall", "attended", "events_before"},
     "screen": {"t", "phase", "screen"},
@@ -53,18 +59,52 @@ def read_header(path: Path) -> dict[str, Any]:
         raise BadInput(f"{path} has the newer journal format {version}. Upgrade cuelock to open it.")
     # These two become parts of paths.
     named = all(str(header.get(key)).isalnum() for key in ("participant", "label"))
-    if version != FORMAT or not named or not header.keys() >= _HEADER_KEYS:
+    typed = all(isinstance(header.get(key), kind) for key, kind in _HEADER_TYPES.items())
+    if version != FORMAT or not named or not typed:
         raise BadInput(
-            f"{path} is no journal, or its first line is damaged. Journals are the .jsonl files under "
-            "sourcedata; restore a damaged one from a backup."
+            f"{path} is empty, is no journal, or has a damaged first line. Journals are the .jsonl files "
+            "under sourcedata; restore a damaged one from a backup."
         )
     return header
 
 
 def read_journal(path: Path) -> Journal:
-    header = read_header(path)
-    reader = EventReader(path)
-    return Journal(path, header, reader.read(to_the_end=True))
+    journal = Journal(path, read_header(path), EventReader(path).read(to_the_end=True))
+    if event := _after_missing_lines(journal):
+        place = f"{event['phase']} {event.get('trial', '')}".strip()
+        raise BadInput(f"{path} is damaged: lines are missing near {place}. Restore it from a backup.")
+    return journal
+
+
+def _after_missing_lines(journal: Journal) -> Event | None:
+    """Return the first event which shows that earlier lines are gone. This needs none of the task's rules."""
+    last_trial: dict[str, int] = {}
+    for events in journal.stretches():
+        open_part, awaited, marker_without_event = None, Counter[int](), False
+        for event in events:
+            if event["event"] == "marker":
+                awaited[event["code"]] -= 1
+                marker_without_event |= awaited[event["code"]] < 0
+            elif "code" in event:
+                awaited[event["code"]] += 1
+            if event["event"] not in ("screen", "end"):
+                continue
+            phase, trial = event["phase"], event.get("trial", 0)
+            skipped = not isinstance(trial, int) or trial - last_trial.get(phase, 0) not in (0, 1)
+            if skipped or marker_without_event or open_part not in (None, (phase, trial)):
+                return event
+            last_trial[phase] = trial
+            open_part = (phase, trial) if event["event"] == "screen" else None
+    return None
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Damage inside a line that is still valid JSON shows only when its values are used."""
+    try:
+        yield
+    except (AttributeError, LookupError, TypeError, ValueError, RuntimeError) as error:
+        raise BadInput(f"{path} is damaged ({error!r}). Restore it from a backup.") from error
 
 
 class EventReader:
@@ -114,9 +154,23 @@ class EventReader:
 
 def encode(value: Any) -> bytes:
     """Return a line's JSON. NumPy's numbers become plain ones, and NaN becomes missing."""
-    return to_json(
-        value, inf_nan_mode="null", fallback=lambda other: getattr(other, "tolist", other.__str__)()
-    )
+    try:
+        return to_json(value, inf_nan_mode="null", fallback=_plain)
+    except (PydanticSerializationError, UnicodeError):
+        return to_json(_valid_text(value), inf_nan_mode="null", fallback=_plain)
+
+
+def _plain(value: Any) -> Any:
+    return _valid_text(value.tolist() if hasattr(value, "tolist") else str(value))
+
+
+def _valid_text(value: Any) -> Any:
+    """Write as codes the characters that UTF-8 lacks, such as those of a file name from an old system."""
+    if isinstance(value, str | PurePath):
+        return str(value).encode(errors="backslashreplace").decode()
+    if isinstance(value, dict):
+        return {_valid_text(key): _valid_text(item) for key, item in value.items()}
+    return [_valid_text(item) for item in value] if isinstance(value, list | tuple) else value
 
 
 def as_stored(value: Any) -> Any:

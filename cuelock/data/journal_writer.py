@@ -3,13 +3,11 @@
 import os
 import tempfile
 import threading
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any
-
-from filelock import FileLock, Timeout
 
 from cuelock.data.files import write_whole
 from cuelock.data.journal import Event, encode
@@ -26,20 +24,6 @@ def create_journal(
     if path.exists():
         raise BadInput(f"{path} exists already, and a journal is never overwritten. Use another ID.")
     write_whole(path, b"\n".join([encode(header), *map(encode, events), b""]).decode(), sync=sync)
-
-
-@contextmanager
-def claim(path: Path, wait_s: float = 0) -> Iterator[None]:
-    """Be the only process to write this journal. The system frees the claim of one that dies."""
-    lock = FileLock(path.parents[1] / ".locks" / f"{path.stem}.lock", timeout=wait_s)
-    try:
-        lock.acquire()
-    except Timeout:
-        raise BadInput(f"Another cuelock is running {path.name} right now. Let it end, or quit it.") from None
-    try:
-        yield
-    finally:
-        lock.release()
 
 
 class JournalWriter:
@@ -103,8 +87,10 @@ class JournalWriter:
         except OSError as error:
             self._fail(error)
 
-    def _fail(self, error: OSError) -> None:
-        self.problem = f"The journal's disk refuses data: {error.strerror}. Free some room on it."
+    def _fail(self, error: Exception) -> None:
+        """No thread ends on an error: it becomes the `problem` for which the run pauses."""
+        cause = error.strerror if isinstance(error, OSError) else repr(error)
+        self.problem = f"The journal's disk refuses data: {cause}. Free some room on it."
         with suppress(OSError):
             self._reserve.truncate(0)
 
@@ -114,12 +100,21 @@ class JournalWriter:
             with suppress(Empty):
                 event = self._queue.get(timeout=RETRY_EVERY_S if self._unwritten else None)
                 closing = event is None
-                self._unwritten += b"" if closing else encode(event) + b"\n"
+                self._unwritten += b"" if event is None else self._line(event)
             try:
                 while self._unwritten:
                     self._unwritten = self._unwritten[self._file.write(self._unwritten) :]
-            except OSError as error:
+            except Exception as error:
                 self._fail(error)
+
+    def _line(self, event: Event) -> bytes:
+        """A value that JSON cannot hold costs that value alone, and pauses the run."""
+        try:
+            return encode(event) + b"\n"
+        except Exception as error:
+            self.problem = f"A value of the task cannot be saved ({error!r}). Quit, and correct the task."
+            plain = {key: value for key, value in event.items() if isinstance(value, str | int | float)}
+            return encode(plain) + b"\n"
 
     def _sync_now_and_then(self) -> None:
         while not self._closing.wait(SYNC_EVERY_S):
@@ -128,5 +123,5 @@ class JournalWriter:
     def _sync(self) -> None:
         try:
             os.fsync(self._file.fileno())
-        except OSError as error:
+        except Exception as error:
             self._fail(error)

@@ -2,11 +2,11 @@
 
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from cuelock.data.files import MISSING, inert, read_table, read_text, table_text, write_whole
+from cuelock.data.files import MISSING, read_table, read_text, table_text, write_whole
 from tasks.errors import BadInput
 
 ID, EXCLUDED = "participant_id", "exclusion_reason"
@@ -18,8 +18,19 @@ _DESCRIPTIONS = {
     "handedness": {"Description": "As the participant gave it"},
     "better_casino": {"Description": "Counterbalanced: the side of the better casino"},
     "gonogo_order": {"Description": "Counterbalanced: the Go/No-Go version that came first"},
-    EXCLUDED: {"Description": "Why the participant is left out of the analysis; n/a if they are not"},
+    EXCLUDED: {"Description": "Why the participant is excluded. The record of it is beside their journals"},
 }
+# So version 0.1.0 described the column, when that was the only record of an exclusion.
+_ONLY_RECORD = {"Description": "Why the participant is left out of the analysis; n/a if they are not"}
+# Our columns, however a person retypes their names.
+_NAMES = {re.sub("[^a-z]", "", name): name for name in (ID, *_DESCRIPTIONS)}
+_NAMES |= dict.fromkeys(("exclusion", "exclusionreasons", "reasonforexclusion"), EXCLUDED)
+# What people type to say that someone is not excluded.
+_NO_REASON = re.compile(r"\W*(n\W?a|nan|none|null|nil|no|0|false|included|not excluded)?\W*", re.IGNORECASE)
+
+
+def is_reason(text: str | None) -> bool:
+    return not _NO_REASON.fullmatch(text or "")
 
 
 def clean_id(text: str) -> str:
@@ -48,36 +59,55 @@ def refuse_look_alike(participant: str, known: Iterable[str]) -> None:
 
 
 class Participants:
-    """The table as it is on disk. Its other rows and columns are kept as they are."""
+    """The table as it is on disk. Its other rows and columns are kept as they are.
 
-    def __init__(self, root: Path) -> None:
-        self.path = root / "participants.tsv"
+    `known` are the IDs that have journals. A spreadsheet's 2 is read as their 02.
+    """
+
+    def __init__(self, root: Path, known: Collection[str]) -> None:
+        self.path, self._sidecar = root / "participants.tsv", root / "participants.json"
         self.columns = [ID]
         self.rows: dict[str, dict[str, str | None]] = {}
         if self.path.exists():
-            self._read()
+            self._read(known)
+        if EXCLUDED not in self.columns and (self._described() or {}).get(EXCLUDED) == _ONLY_RECORD:
+            raise BadInput(
+                f"{self.path} had a column {EXCLUDED}, which is gone, so excluded people would be analysed. "
+                "Give the column that name again. If nobody is excluded, add it as an empty column."
+            )
 
-    def _read(self) -> None:
+    def _read(self, known: Collection[str]) -> None:
         names, lines = read_table(self.path)
-        names = [name.lower() if name.lower() in (ID, *_DESCRIPTIONS) else name for name in names]
+        names = [_NAMES.get(re.sub(r"[\W_]", "", name.lower()), name) for name in names]
         if ID not in names or "" in names or len(set(names)) < len(names):
-            raise BadInput(f"{self.path}: the first row must name each column once, and one {ID}. Mend it.")
+            raise BadInput(
+                f"{self.path}: the first row must name each column once, and one {ID}. Correct it."
+            )
         self.columns += [name for name in names if name != ID]
+        spellings, typed = {look_alike(who): who for who in known}, set()
         for line, cells in lines:
-            row = {
-                name: None if c.lower() in ("", MISSING) else c for name, c in zip(names, cells, strict=True)
-            }
+            row = {name: c for name, c in zip(names, cells, strict=True) if c.lower() not in ("", MISSING)}
             try:
-                participant = clean_id(row[ID] or "")
+                who = clean_id(row.get(ID, ""))
             except BadInput as error:
                 raise BadInput(f"{self.path}, line {line}: {error}") from None
-            if participant in self.rows:
-                raise BadInput(f"{self.path}, line {line}: sub-{participant} is there twice. Keep one row.")
-            self.rows[participant] = row | {ID: f"sub-{participant}"}
+            if who in typed:
+                raise BadInput(f"{self.path}, line {line}: sub-{who} is there twice. Keep one row.")
+            typed.add(who)
+            if not is_reason(row.get(EXCLUDED)):
+                row.pop(EXCLUDED, None)
+            self.fill(who if who in known else spellings.get(look_alike(who), who), row)
+
+    def _described(self) -> dict[str, Any] | None:
+        """Return the sidecar's entries, or None if the lab's edit has spoilt it."""
+        try:
+            return dict(json.loads(read_text(self._sidecar))) if self._sidecar.exists() else {}
+        except (BadInput, ValueError, TypeError, RecursionError):
+            return None
 
     @property
     def excluded(self) -> dict[str, str]:
-        """The reason for each excluded participant."""
+        """The reason for each participant whom the table excludes."""
         return {who: reason for who, row in self.rows.items() if (reason := row.get(EXCLUDED))}
 
     def fill(self, participant: str, values: Mapping[str, Any]) -> None:
@@ -88,23 +118,10 @@ class Participants:
                 row[name] = str(value)
                 self.columns += [name] * (name not in self.columns)
 
-    def set_exclusion(self, participant: str, reason: str | None) -> None:
-        """Exclude someone for a reason, or with None take them back in."""
-        if participant not in self.rows:
-            raise BadInput(f"There is no participant {participant} in {self.path}. Check the ID.")
-        self.rows[participant][EXCLUDED] = None
-        if reason is not None:
-            words = " ".join(reason.replace('"', "'").split())
-            if words.lower() in ("", MISSING):
-                raise BadInput("An exclusion needs a reason. Say in a few words what happened.")
-            self.fill(participant, {EXCLUDED: inert(words)})
-
     def save(self) -> None:
         write_whole(self.path, table_text(self.columns, self.rows.values()))
-        sidecar = self.path.with_suffix(".json")
-        try:
-            described = json.loads(read_text(sidecar)) if sidecar.exists() else {}
-        except json.JSONDecodeError:
-            return  # The lab's own edit: leave it for the validator to point out.
-        plain = {name: _DESCRIPTIONS.get(name, {"Description": name}) for name in self.columns[1:]}
-        write_whole(sidecar, json.dumps(plain | described, indent=1, ensure_ascii=False) + "\n")
+        # A spoilt sidecar is left for the validator to point out.
+        if (described := self._described()) is not None:
+            plain = {name: _DESCRIPTIONS.get(name, {"Description": name}) for name in self.columns[1:]}
+            own = {name: entry for name, entry in described.items() if entry != _ONLY_RECORD}
+            write_whole(self._sidecar, json.dumps(plain | own, indent=1, ensure_ascii=False) + "\n")

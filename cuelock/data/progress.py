@@ -101,14 +101,6 @@ class Progress:
         """The usable trials in each cell of the task's contrasts."""
         return {name: self.usable[name] for name, marker in self.header["markers"].items() if marker["cell"]}
 
-    @property
-    def bonus_cents(self) -> int:
-        return max(0, self.balance_cents)
-
-    @property
-    def time_cents(self) -> int:
-        return round(float(self.header["settings"]["hourly_cents"]) * self.seconds / 3600)
-
     def money(self, cents: int) -> str:
         return f"{'-' * (cents < 0)}{self.header['settings']['currency']}{abs(cents) / 100:.2f}"
 
@@ -122,18 +114,6 @@ class Progress:
         parts += [f"late frames {self.late_frames}"]
         return ", ".join([*parts, f"markers delayed {self.markers_delayed}, lost {self.markers_lost}"])
 
-    def payment(self) -> str:
-        hourly_cents = self.header["settings"]["hourly_cents"]
-        below_zero = f", which ended at {self.money(self.balance_cents)}" * (self.balance_cents < 0)
-        parts = [f"{self.money(self.bonus_cents)} from the task{below_zero}"] * self.header["pays"]
-        if hourly_cents:
-            rate = f"{self.seconds / 60:.1f} min at {self.money(hourly_cents)} an hour"
-            parts.append(f"{self.money(self.time_cents)} for {rate}")
-        total = self.money(self.bonus_cents + self.time_cents)
-        return (
-            f"Payment: {total} ({' + '.join(parts)})." if hourly_cents or below_zero else f"Payment: {total}."
-        )
-
     def summary(self, *, brief: bool = False) -> list[str]:
         """What the operator should know at the end. A `brief` one does not judge the data."""
         return [
@@ -142,7 +122,7 @@ class Progress:
             f"Late frames: {self.late_frames}. "
             f"Markers: {self.markers_sent}, {self.markers_delayed} delayed, {self.markers_lost} lost.",
             *(() if brief else (*self._usable_trials(), *self._warnings())),
-            self.payment(),
+            *([f"Balance: {self.money(self.balance_cents)}."] if self.header["pays"] else []),
         ]
 
     def _usable_trials(self) -> Iterator[str]:

@@ -14,13 +14,14 @@ from PyQt6.QtWidgets import QApplication, QLabel
 from cuelock.checking.items import FAILED
 from cuelock.config.protocols import load_programme
 from cuelock.data.folder import REAL
+from cuelock.data.locks import is_running
 from cuelock.launcher import results
 from cuelock.launcher.child import Child
 from cuelock.launcher.following import Follower, Lookout
 from cuelock.launcher.home import Home
 from cuelock.launcher.monitor import Monitor
 from cuelock.launcher.requests import CHECK, Request, folder_for, require_rig, resumed_run
-from cuelock.launcher.sittings import is_running, sittings
+from cuelock.launcher.sittings import sittings
 from cuelock.launcher.widgets import confirm, dress, say
 from tasks.errors import BadInput
 

@@ -24,6 +24,7 @@ CAPTIONS = {
     "wait_s": ("Wait for a recorder", " s"),
     "reference": ("Reference", ""),
     "ground": ("Ground", ""),
+    "manufacturer": ("Maker", ""),
 }
 
 

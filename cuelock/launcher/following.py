@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from cuelock.data.journal import EventReader, read_header
+from cuelock.data.locks import is_running
 from cuelock.data.notes import Note, Notes
 from cuelock.data.progress import Progress
 from cuelock.launcher.requests import folder_for
-from cuelock.launcher.sittings import Sitting, has_ended, is_running, sittings
+from cuelock.launcher.sittings import Sitting, has_ended, sittings
 
 
 class Follower:
@@ -64,6 +65,6 @@ class Lookout:
                 size = path.stat().st_size
                 if self._sizes.get(path) != size:
                     self._sizes[path], self.changed = size, True
-                    if not has_ended(path) and is_running(path):
+                    if not has_ended(path) and path in folder.runs and is_running(path):
                         return next(sitting for sitting in sittings(folder) if path in sitting.paths)
         return None

@@ -8,7 +8,9 @@ from cuelock.config.protocols import load_programme
 from cuelock.config.rig_file import DEFAULT_RIG, load_rig
 from cuelock.config.rig_writer import toml_value
 from cuelock.data.folder import DEFAULT_FOLDERS, DRY_RUN, REAL, DataFolder
+from cuelock.data.locations import locate
 from cuelock.data.participants import clean_id, refuse_look_alike
+from cuelock.experiment import BUILT_IN_TASKS
 from cuelock.launcher.offers import lacking_faces
 from cuelock.launcher.sittings import Sitting, programme_or_none, sittings
 from cuelock.running.booking import repeats
@@ -106,16 +108,21 @@ def resumed_run(sitting: Sitting, dry_run: bool) -> Request:
     name, first = sitting.protocol, sitting.headers[0]
     programme = programme_or_none(name)
     if programme is None or (programme.factor and len(sitting.paths) == 1):
-        name = ONE_PART.get(first["task"], first["task"])
+        task = first["task"]
+        name = ONE_PART.get(task, task) if task in BUILT_IN_TASKS else str(locate(sitting.begun[0], task))
         programme = load_programme(name)
     changes: dict[str, object] = {}
-    for header, protocol in zip(sitting.headers, programme.in_order(first["kept"]), strict=False):
+    for path, header, protocol in zip(
+        sitting.begun, sitting.headers, programme.in_order(first["kept"]), strict=False
+    ):
         now = dict(leaves(protocol.settings.model_dump()))
         changes |= {key: value for key, value in leaves(header["settings"]) if value != now.get(key)}
         # Files that have moved with the study's folder are where the protocol now says.
         for key in protocol.settings.locations():
-            if (old := Path(str(changes.get(key)))).is_absolute() and not old.exists():
-                del changes[key]
+            if changes.get(key) not in (None, "", "drawn"):
+                changes[key] = str(old := locate(path, header["settings"][key]))
+                if not old.exists():
+                    del changes[key]
     sets = [f"{key}={toml_value(value)}" for key, value in changes.items()]
     question = " ".join(_doubts(folder_for(dry_run), sitting.participant))
     return Request(name, sitting.participant, dry_run, sitting.paths, ["--resume"], sets, question)

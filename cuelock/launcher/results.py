@@ -4,14 +4,15 @@ from collections.abc import Sequence
 from html import escape
 
 from PyQt6.QtCore import Qt
-from PyQt6.QtWidgets import QDialog, QTextBrowser, QWidget
+from PyQt6.QtWidgets import QBoxLayout, QDialog, QSpinBox, QTextBrowser, QWidget
 
 from cuelock.checking.items import Item
+from cuelock.data.payment import Payment
 from cuelock.launcher.following import Follower
 from cuelock.launcher.notes_window import NotesWindow
 from cuelock.launcher.widgets import AMBER, across, button, card, down, items_html, label
 
-PAYMENT, SO_FAR = "Payment: ", "Earned so far: "
+MOST_MINUTES = 24 * 60
 
 
 def show_check(parent: QWidget, title: str, items: Sequence[Item], problem: str) -> None:
@@ -23,22 +24,40 @@ def show_sitting(parent: QWidget, follower: Follower, problem: str = "") -> bool
     parts, first, details = list(follower.parts.values()), "", ""
     who = parts[0].header["participant"]
     for progress in parts:
-        name, lines = escape(progress.header["label"]), progress.summary()
-        payment = " ".join(line for line in lines if line.startswith(PAYMENT))
-        first += f"<h3>{name}</h3>" * (len(parts) > 1)
-        first += f"<p>{escape(payment if follower.finished else payment.replace(PAYMENT, SO_FAR))}</p>"
+        name = escape(progress.header["label"])
         if follower.finished and progress.header["debrief"]:
             points = "".join(f"<li>{escape(line)}</li>" for line in progress.header["debrief"])
-            first += f"<h4>Debrief</h4><ul>{points}</ul>"
-        rest = "<br>".join(_line_html(line) for line in lines if not line.startswith(PAYMENT))
-        details += f"<h4>Details of {name}</h4><p>{rest}</p>"
-    if follower.finished:
-        total = parts[0].money(sum(progress.bonus_cents + progress.time_cents for progress in parts))
-        title = f"{who} has finished. Payment: {total}"
-    else:
-        title = f"{who} has not finished"
+            first += f"<h4>Debrief of {name}</h4><ul>{points}</ul>"
+        details += f"<h4>Details of {name}</h4><p>{'<br>'.join(map(_line_html, progress.summary()))}</p>"
+    if not follower.finished:
         problem = f"{problem} The run is saved so far. To go on with the same person, press Resume."
-    return _show(parent, title, problem.strip(), f"{first}<hr>{details}", follower)
+    title = f"{who} has {'finished' if follower.finished else 'not finished'}"
+    return _show(parent, title, problem.strip(), first + details, follower)
+
+
+def _payment_row(follower: Follower) -> QBoxLayout:
+    """With hourly pay there is no total until the operator has given the time in the lab."""
+    payment = Payment(list(follower.parts.values()))
+    caption, won = "Payment" if follower.finished else "Earned so far", payment.money(payment.winnings_cents)
+    if not payment.hourly_cents:
+        return across(label(f"{caption}: {won}", "heading"))
+    total, minutes = label("", "heading"), QSpinBox()
+    parts = f"{won} won, plus {payment.money(payment.hourly_cents)} an hour"
+
+    def show_total(value: int) -> None:
+        if value < max(1, payment.task_minutes):
+            total.setText(f"{caption}: {parts}. Fill in the minutes.")
+        else:
+            total.setText(f"{caption}: {payment.money(payment.total_cents(value))} ({parts})")
+
+    minutes.setRange(0, MOST_MINUTES)
+    minutes.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+    minutes.valueChanged.connect(show_total)
+    show_total(0)
+    hint = f"Minutes in the lab, with the cap\n(the tasks took {payment.task_minutes})"
+    row = across(total, label(hint, "muted", wrap=False), minutes)
+    row.setStretch(0, 1)
+    return row
 
 
 def _line_html(line: str) -> str:
@@ -62,6 +81,8 @@ def _show(parent: QWidget, title: str, problem: str, html: str, follower: Follow
         one.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     layout = down(label(title, "title"), label(problem, "problem"), card(text), across(None, *buttons))
     layout.setStretch(2, 1)
+    if follower:
+        layout.insertLayout(2, _payment_row(follower))
     window.setLayout(layout)
     window.resize(820, 540)
     accepted = bool(window.exec())

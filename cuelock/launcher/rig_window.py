@@ -1,6 +1,7 @@
 """Setting up the rig."""
 
 import tempfile
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -72,6 +73,7 @@ class RigWindow(QDialog):
         self.setLayout(down(label("Set up the rig", "title"), self.problem, across(left, right), buttons))
         self.resize(860, 620)
         self._measures = [box for box in self.findChildren(QDoubleSpinBox) if box.objectName() in MEASURED]
+        self._channel_types: Mapping[str, str] = {}
         self._fill()
         self._screen.activated.connect(self._take_screen)
 
@@ -88,14 +90,15 @@ class RigWindow(QDialog):
         if not DEFAULT_RIG.exists():
             return
         try:
-            rig = load_rig(None)
+            rig = load_rig(None, needed=False)
         except BadInput as error:
-            say(self.problem, f"{error}\nSaving here replaces that file.")
+            say(self.problem, f"{error}\nSaving here corrects that file, and keeps a copy of it.")
             return
         for number in range(self._screen.count(), rig.display.screen + 1):
             self._screen.addItem(f"{number}: not connected")
         self._screen.setCurrentIndex(rig.display.screen)
-        self._put_display(rig.display.model_dump())
+        self._put_display(self._screens[0] | rig.display.model_dump(exclude_unset=True))
+        self._channel_types = rig.eeg.channel_types
         self._eeg.put(rig.eeg.model_dump())
         self._mains.setCurrentIndex(self._mains.findData(str(rig.eeg.mains_hz or "")))
         for trigger in rig.triggers:
@@ -114,6 +117,7 @@ class RigWindow(QDialog):
             raise BadInput("Measure the screen's diagonal and its distance from the eyes, and fill them in.")
         screen = {"screen": self._screen.currentIndex(), "resolution": [box.value() for box in self._pixels]}
         eeg = self._eeg.values() | {"mains_hz": int(self._mains.currentData() or 0) or None}
+        eeg["channel_types"] = self._channel_types
         values = {"display": self._display.values() | screen, "triggers": triggers, "eeg": eeg}
         return validate(Rig, values, lambda _: "The rig")
 

@@ -8,6 +8,7 @@ from PyQt6.QtWidgets import QAbstractItemView, QInputDialog, QTableWidgetItem, Q
 
 from cuelock.data.counterbalance import levels_of
 from cuelock.data.folder import DataFolder
+from cuelock.data.locations import file_name
 from cuelock.launcher import errands
 from cuelock.launcher.following import Follower
 from cuelock.launcher.notes_window import NotesWindow
@@ -76,7 +77,7 @@ class Roster(QWidget):
 
     def _row(self, sitting: Sitting, excluded: str | None) -> list[QTableWidgetItem]:
         cell = ", ".join(levels_of(sitting.headers[0]["kept"]).values()).replace("_", " ")
-        name = sitting.protocol.replace("\\", "/").rpartition("/")[2].removesuffix(".toml")
+        name = file_name(sitting.protocol).removesuffix(".toml")
         state = f"Excluded: {excluded}" if excluded else sitting.state()
         texts = (sitting.participant, name, f"{sitting.last_written:%Y-%m-%d %H:%M}", cell, state)
         items = [QTableWidgetItem(f"{text}  ") for text in texts]
@@ -98,10 +99,10 @@ class Roster(QWidget):
         who, root = self._chosen.participant, self._folder.root
         if who in self._folder.excluded:
             if confirm(self, f"{who} was excluded: {self._folder.excluded[who]}", "Include again"):
-                DataFolder(root).set_exclusion(who, None)
+                DataFolder(root).include(who)
         else:
-            prompt = f"Why is {who} excluded?\nThis frees their cell. Nothing is deleted."
+            prompt = f"Why is {who} excluded? Write no names.\nThis frees their cell. Nothing is deleted."
             reason, agreed = QInputDialog.getText(self, "Exclude", prompt)
             if agreed:
-                DataFolder(root).set_exclusion(who, reason)
+                DataFolder(root).exclude(who, reason)
         self.show_folder(DataFolder(root))

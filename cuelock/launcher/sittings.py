@@ -11,11 +11,11 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from cuelock.config.protocols import Programme, load_programme
+from cuelock.config.protocols import Programme, is_built_in, load_programme
 from cuelock.data.counterbalance import levels_of
 from cuelock.data.folder import DataFolder
 from cuelock.data.journal import Journal, read_header, read_journal
-from cuelock.data.journal_writer import claim
+from cuelock.data.locations import locate
 from cuelock.data.progress import Progress
 from tasks.errors import BadInput
 
@@ -36,7 +36,7 @@ class Sitting:
 
     @property
     def protocol(self) -> str:
-        return str(self.headers[0]["protocol"])
+        return protocol_of(self.begun[0], self.headers[0])
 
     @property
     def begun(self) -> list[Path]:
@@ -64,16 +64,22 @@ class Sitting:
         return f"Stopped after part {len(self.begun)} of {len(self.paths)}"
 
 
+def protocol_of(journal: Path, header: dict[str, Any]) -> str:
+    """Return the protocol that began a run, as `cuelock run` takes it."""
+    name = str(header["protocol"])
+    return name if is_built_in(name) or Path(name).parent.name else str(locate(journal, name))
+
+
 def sittings(folder: DataFolder) -> list[Sitting]:
     """Return the newest first."""
-    headers = {path: read_header(path) for path in folder.journals()}
+    headers = {path: read_header(path) for path in folder.runs}
     load = cache(programme_or_none)
 
     def group() -> Iterator[Sitting]:
         left = dict(headers)
         while left:
             path, header = next(iter(left.items()))
-            paths, programme = [path], load(header["protocol"])
+            paths, programme = [path], load(protocol_of(path, header))
             if programme and programme.factor in header["kept"]:
                 labels = [protocol.settings.label for protocol in programme.in_order(header["kept"])]
                 parts = [folder.journal_path(header["participant"], label) for label in labels]
@@ -87,8 +93,10 @@ def sittings(folder: DataFolder) -> list[Sitting]:
 
 def counts_line(folder: DataFolder, listed: Sequence[Sitting]) -> str:
     """Say how full the levels are. The journals know only the taken ones, and the protocols the rest."""
+    unread = ", ".join(path.name for path in folder.journals() if path not in folder.runs)
+    unread = unread and f"  Damaged, renamed or copied, and not listed: {unread}."
     if not listed:
-        return "Nobody has been run here yet."
+        return f"Nobody has been run here yet.{unread}"
     included = [levels_of(kept) for who, kept in folder.kept.items() if who not in folder.excluded]
     filled = Counter(pair for levels in included for pair in levels.items())
     used = {factor for kept in folder.kept.values() for factor in levels_of(kept)}
@@ -101,7 +109,7 @@ def counts_line(folder: DataFolder, listed: Sequence[Sitting]) -> str:
         factors.setdefault(factor.capitalize(), []).append(f"{level} {count}")
     parts = [f"{len(included)} included, {len(folder.kept) - len(included)} excluded."]
     parts += [f"{factor}: {', '.join(counts)}." for factor, counts in factors.items()]
-    return "  ".join(parts).replace("_", " ")
+    return "  ".join(parts).replace("_", " ") + unread
 
 
 def programme_or_none(name: str) -> Programme | None:
@@ -109,14 +117,6 @@ def programme_or_none(name: str) -> Programme | None:
     with suppress(BadInput):
         return None if name.lower().endswith(".py") else load_programme(name)
     return None
-
-
-def is_running(path: Path) -> bool:
-    try:
-        with claim(path):
-            return False
-    except BadInput:
-        return True
 
 
 def has_ended(path: Path) -> bool:

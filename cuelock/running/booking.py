@@ -10,9 +10,10 @@ from typing import Any
 from cuelock.config.protocols import Programme, Protocol
 from cuelock.data.folder import REAL, DataFolder
 from cuelock.data.journal import Journal, as_stored, read_journal
-from cuelock.data.journal_writer import claim
+from cuelock.data.locations import file_name
+from cuelock.data.locks import announce, announced, assigning, claim
 from cuelock.data.participants import clean_id, refuse_look_alike
-from cuelock.running.header import Person, draw_header, plans_of
+from cuelock.running.header import Person, draw_header, own_files, plans_of
 from cuelock.running.rehearsal import rehearse
 from cuelock.running.replay import Difference, replay
 from hardware.rig import Display, Rig
@@ -41,7 +42,10 @@ class Booking:
 
 @dataclass(frozen=True)
 class Run:
-    """One task for one participant, ready to start. A resumed one has `events_before`."""
+    """One task for one participant, ready to start. A resumed one has `events_before`.
+
+    `paths` says where the files are that the header names.
+    """
 
     path: Path
     header: dict[str, Any]
@@ -49,6 +53,7 @@ class Run:
     scheduler: Scheduler
     look: Look[Any]
     screens: Mapping[Screen, bool]
+    paths: Mapping[str, str]
     events_before: int | None = None
 
     def require_fit(self, display: Display) -> None:
@@ -57,17 +62,21 @@ class Run:
 
 def book(booking: Booking, claims: ExitStack) -> list[Run]:
     """Return the runs that are still to do, or raise BadInput. Their journals are held in `claims`."""
-    folder, participant = DataFolder(booking.root), clean_id(booking.participant)
-    refuse_look_alike(participant, folder.known_ids())
-    kept = folder.cells(booking.programme.factors, booking.programme.labels).assign(participant, booking.cell)
-    protocols = booking.programme.in_order(kept)
-    paths = [folder.journal_path(participant, protocol.settings.label) for protocol in protocols]
-    materials = [p.experiment.look.gather(p.settings, booking.mode == REAL) for p in protocols]
-
-    folder.require_fit_for(booking.mode)
-    for path in paths:
-        # The launcher holds a claim for an instant, to see whether a run is going.
-        claims.enter_context(claim(path, wait_s=0.5))
+    programme, participant = booking.programme, clean_id(booking.participant)
+    real = booking.mode == REAL
+    materials = {p.settings.label: p.experiment.look.gather(p.settings, real) for p in programme.protocols}
+    DataFolder(booking.root).require_fit_for(booking.mode)
+    with assigning(booking.root):
+        starting, folder = list(announced(booking.root)), DataFolder(booking.root)
+        refuse_look_alike(participant, [*folder.known_ids(), *(run["participant"] for run in starting)])
+        kept = folder.cells(programme.factors, programme.labels, starting).assign(participant, booking.cell)
+        protocols = programme.in_order(kept)
+        paths = [folder.journal_path(participant, protocol.settings.label) for protocol in protocols]
+        for protocol, path in zip(protocols, paths, strict=True):
+            # The launcher holds a claim for an instant, to see whether a run is going.
+            claims.enter_context(claim(path, wait_s=0.5))
+            run = {"participant": participant, "label": protocol.settings.label, "kept": kept}
+            claims.enter_context(announce(path, run))
     journals = {path: read_journal(path) for path in paths if path.exists()}
     _require_resume_as_needed(booking, participant, paths, journals)
     if not (journals or booking.repeat_confirmed) and (task := repeats(folder, participant, protocols)):
@@ -79,8 +88,11 @@ def book(booking: Booking, claims: ExitStack) -> list[Run]:
         Person(participant, kept, booking.details),
     )
     runs = []
-    for protocol, path, found in zip(protocols, paths, materials, strict=True):
+    for protocol, path in zip(protocols, paths, strict=True):
+        found = materials[protocol.settings.label]
         if journal := journals.get(path):
+            protocol = protocol.with_defaults_of(journal.header["settings"])
+            found = protocol.experiment.look.gather(protocol.settings, real) if protocol.defaults else found
             _require_unchanged(journal, protocol, found)
             if journal.finished:
                 continue
@@ -94,18 +106,22 @@ def book(booking: Booking, claims: ExitStack) -> list[Run]:
             protocol.experiment.look(protocol.settings, found),
             rehearse(protocol, header, booking.rig),
         )
-        runs.append(
-            Run(path, header, protocol, scheduler, look, screens, len(journal.events) if journal else None)
+        files, events_before = (
+            own_files(programme.name, protocol, found),
+            len(journal.events) if journal else None,
         )
+        runs.append(Run(path, header, protocol, scheduler, look, screens, files, events_before))
         runs[-1].require_fit(booking.rig.display)
     return runs
 
 
 def repeats(folder: DataFolder, participant: str, protocols: Sequence[Protocol]) -> str | None:
     """Return the label of a real run in which the participant has met a task that is meant to be new."""
-    tasks = {protocol.task for protocol in protocols if protocol.rules().once_per_person}
+    tasks = {file_name(protocol.task) for protocol in protocols if protocol.rules().once_per_person}
     earlier = (run for run in folder.runs.values() if run["participant"] == participant)
-    return next((run["label"] for run in earlier if run["task"] in tasks and run["mode"] == REAL), None)
+    return next(
+        (run["label"] for run in earlier if file_name(run["task"]) in tasks and run["mode"] == REAL), None
+    )
 
 
 def _require_resume_as_needed(

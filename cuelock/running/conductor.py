@@ -1,5 +1,6 @@
 """Takes a run from part to part, and pauses it between two when something is wrong."""
 
+import re
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Protocol
@@ -12,6 +13,9 @@ from hardware.station import Station
 from tasks.errors import Quit
 from tasks.scheduler import INTERLUDES, TRIALS, Part, Phase, Scheduler
 from tasks.steps import Ask
+
+# The folders of a full path in an error's text, which may hold a user's name.
+FOLDERS = re.compile(r"""(?<![\w.])(?:[A-Za-z]:)?[\\/]+(?:[^\\/'"]+[\\/]+)+""")
 
 
 class Recorder(Protocol):
@@ -66,7 +70,7 @@ class Conductor:
             self._presenter.linger()
         except BaseException as error:
             self._wind_up()
-            reason = str(error) if isinstance(error, Quit) else f"an error: {error!r}"
+            reason = str(error) if isinstance(error, Quit) else FOLDERS.sub("", f"an error: {error!r}")
             self._recorder.append({"event": "quit", "t": self._presenter.now(), "reason": reason})
             raise
         self._wind_up()

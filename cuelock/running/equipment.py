@@ -4,7 +4,7 @@ import signal
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
-from hardware.display import Window, has_display, on_wayland
+from hardware.display import Window, has_display, refuse_wayland
 from hardware.errors import DeviceError
 from hardware.live import LiveStation
 from hardware.outputs.kinds import make_output
@@ -17,8 +17,8 @@ def open_station(rig: Rig, background: str, *, real: bool) -> Iterator[LiveStati
     """For a `real` run, open the trigger outputs and hold the screen to the rig file."""
     if not has_display():
         raise DeviceError("There is no display.", "Run this on the PC's desktop, or use `cuelock simulate`.")
-    if real and on_wayland():
-        print("Warning: Wayland's timing cannot be trusted. Log in with Xorg.")
+    if real:
+        refuse_wayland()
     with ExitStack() as stack:
         outputs = [make_output(spec) for spec in rig.triggers if real]
         # Before the window covers the recorder's.

@@ -5,11 +5,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
 from cuelock import __version__
-from cuelock.config.protocols import Protocol
+from cuelock.config.protocols import Protocol, is_built_in
 from cuelock.data.journal import FORMAT, as_stored
+from cuelock.data.locations import file_name, without_folders
 from hardware.rig import Rig
 from tasks.chance import Chance
 from tasks.markers import marker_table
@@ -62,7 +64,22 @@ def draw_header(
         "plans": {phase.value: vars(plan) for phase, plan in plans.items()},
     }
     # So that the run plays the very plan that a resume will read.
-    return dict(as_stored(header))
+    paths = own_files(name, protocol, materials)
+    shortened = {key: without_folders(header[key], paths) for key in ("task", "settings", "materials")}
+    return dict(as_stored(header | shortened | {"protocol": file_name(name)}))
+
+
+def own_files(name: str, protocol: Protocol, materials: Mapping[str, Any]) -> dict[str, str]:
+    """Return the full path of each of the lab's files and folders that a run uses, under its name."""
+    settings = protocol.settings
+    named = [
+        protocol.task,
+        materials["wording"]["font"],
+        *(getattr(settings, key) for key in settings.locations()),
+    ]
+    if not is_built_in(name):
+        named.append(str(Path(name).resolve()))
+    return {file_name(path): path for path in named if Path(path).is_absolute()}
 
 
 def plans_of(header: Mapping[str, Any]) -> dict[Phase, Plan]:

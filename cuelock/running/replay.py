@@ -3,16 +3,17 @@
 import math
 from bisect import bisect_right
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from cuelock.config.protocols import Protocol, restore_protocol
-from cuelock.data.journal import Event, Journal, as_stored
+from cuelock.data.bids import tables_have_more, write_tables
+from cuelock.data.folder import DataFolder
+from cuelock.data.journal import Event, Journal, as_stored, reading
 from cuelock.data.tables import INTERRUPTED
 from cuelock.running import events
 from cuelock.running.header import plans_of
 from hardware.station import ResponseWindow
-from tasks.errors import BadInput
 from tasks.scheduler import INTERLUDES, TRIALS, Part, Phase, Scheduler
 from tasks.steps import Ask, Press, Screen, Show
 
@@ -32,21 +33,30 @@ class Replay:
 
 def replay(journal: Journal, protocol: Protocol | None = None) -> Replay:
     """Without a `protocol`, the journal's own is loaded."""
-    with reading(journal):
-        protocol = protocol or restore_protocol(journal.header["task"], journal.header["settings"])
+    with reading(journal.path):
+        protocol = protocol or restore_protocol(journal)
         result = Replay(protocol, Scheduler(protocol.rules(), plans_of(journal.header)))
         for stretch in journal.stretches():
             result.stretches.append(_Stretch(result.scheduler, stretch).confirm())
     return result
 
 
-@contextmanager
-def reading(journal: Journal) -> Iterator[None]:
-    """Damage inside a line that is still valid JSON shows only when its values are used."""
-    try:
-        yield
-    except (AttributeError, LookupError, TypeError, ValueError, RuntimeError) as error:
-        raise BadInput(f"{journal.path} is damaged ({error!r}). Restore it from a backup.") from error
+def rebuild_tables(journal: Journal, *, confirmed: bool) -> tuple[list[Path], list[str]]:
+    """Return the tables written, and why any were not. Only a `confirmed`, whole journal replaces one."""
+    folder, who = DataFolder.holding(journal.path), journal.header["participant"]
+    root = folder.root if folder else None
+    if folder and journal.path.resolve() != (own := folder.journal_path(who, journal.header["label"])):
+        return [], [f"No table was written: this is a renamed or copied {own.name}. Replay that file."]
+    with reading(journal.path):
+        if tables_have_more(root, journal):
+            return [], [
+                "No table was written: the tables hold more than this journal, which may be an older copy. "
+                "Restore the whole journal. If this one is right, move the tables away and replay it again."
+            ]
+        written, refused = write_tables(root, journal, only_missing=not confirmed)
+    if folder and who not in folder.participants().rows:
+        folder.catch_up()
+    return written, [f"{table} cannot be written. Close it, and run this again." for table in refused]
 
 
 class _Stretch:

@@ -10,6 +10,8 @@ from cuelock.data.bids import write_tables
 from cuelock.data.folder import REAL, DataFolder
 from cuelock.data.journal import EventReader, read_journal
 from cuelock.data.journal_writer import JournalWriter, create_journal
+from cuelock.data.locations import remember
+from cuelock.data.payment import Payment
 from cuelock.data.progress import Progress
 from cuelock.running.booking import Run
 from cuelock.running.conductor import Conductor, Manner
@@ -17,6 +19,8 @@ from cuelock.running.equipment import open_station
 from cuelock.running.header import software
 from cuelock.running.playing import cast, seat
 from hardware.live import LiveStation
+from hardware.outputs.lsl import source_id
+from hardware.reports import Fault
 from hardware.rig import Rig
 from tasks.errors import Quit
 
@@ -56,14 +60,18 @@ def _conduct_one(run: Run, station: LiveStation, rig: Rig, root: Path, manner: M
     station.paint = stage.draw
     if run.events_before is None:
         create_journal(run.path, run.header | {"rig": rig.model_dump()}, sync=True)
-    elif rig.model_dump() != run.header["rig"]:
+    elif rig != Rig.model_validate(run.header["rig"]):
         print("The rig has changed since this run began. The journal has both.")
+    remember(run.path, run.paths)
     DataFolder(root).catch_up()
+    streams = [source_id(spec) for spec in rig.triggers if spec.kind == "lsl"]
     writer = JournalWriter(run.path)
     try:
-        with _showing_progress(run), station.listening():
+        with _showing_progress(run, station), station.listening():
             conductor = Conductor(station, run.scheduler, writer, manner)
-            conductor.run(run.events_before or 0, rig=rig.model_dump(), software=software())
+            conductor.run(
+                run.events_before or 0, rig=rig.model_dump(), software=software(), lsl_source_ids=streams
+            )
     finally:
         rescued = writer.close()
         if not rescued:
@@ -88,8 +96,14 @@ def wrap_up(path: Path, root: Path, *, brief: bool = False) -> list[str]:
     return [*lines, f"Journal: {path}"]
 
 
+def print_payment(journals: Sequence[Path]) -> None:
+    """Print one payment for those of a session's runs that have begun."""
+    if begun := [Progress.of(read_journal(path)) for path in journals if path.exists()]:
+        print(Payment(begun), flush=True)
+
+
 @contextmanager
-def _showing_progress(run: Run) -> Iterator[None]:
+def _showing_progress(run: Run, station: LiveStation) -> Iterator[None]:
     """Follow the journal from a thread: a Windows console blocks whoever prints while text is selected."""
     progress, reader, done = Progress(run.header), EventReader(run.path), threading.Event()
     progress.add(reader.read())
@@ -104,7 +118,18 @@ def _showing_progress(run: Run) -> Iterator[None]:
             if line != (line := progress.line()):
                 print(f"\r{line}  " if in_place else line, end="" if in_place else "\n", flush=True)
 
-    thread = threading.Thread(target=follow, name="progress", daemon=True)
+    def follow_or_report() -> None:
+        """The run does not need its progress line, so it goes on."""
+        try:
+            follow()
+        except Exception as error:
+            message = (
+                f"The progress line failed ({type(error).__name__}). The run and its data are not affected."
+            )
+            station.reports.append(Fault("console", message))
+            print(message, file=sys.stderr)
+
+    thread = threading.Thread(target=follow_or_report, name="progress", daemon=True)
     thread.start()
     try:
         yield

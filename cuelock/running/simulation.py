@@ -15,9 +15,10 @@ from cuelock.data.bids import write_tables
 from cuelock.data.folder import SIMULATED, DataFolder, brief
 from cuelock.data.journal import Journal
 from cuelock.data.journal_writer import create_journal
+from cuelock.data.locations import remember
 from cuelock.data.participants import look_alike
 from cuelock.running.conductor import Conductor, Manner, MemoryRecorder
-from cuelock.running.header import Person, draw_header, plans_of
+from cuelock.running.header import Person, draw_header, own_files, plans_of
 from cuelock.running.playing import cast, seat
 from hardware.rig import Rig
 from hardware.virtual import VirtualStation
@@ -42,8 +43,7 @@ class Simulation:
     parameters: Mapping[str, float] = field(default_factory=dict)
 
 
-def recruit(job: Simulation, count: int) -> list[Person]:
-    """Check the job, and counterbalance the first `count` participants who have not done its protocol."""
+def require_possible(job: Simulation, count: int) -> None:
     if not 1 <= count <= MOST_PARTICIPANTS:
         raise BadInput(f"-n is {count}. Choose from 1 to {MOST_PARTICIPANTS:,} participants.")
     programme, folder = load_programme(job.protocol, job.changes), DataFolder(job.root)
@@ -51,6 +51,11 @@ def recruit(job: Simulation, count: int) -> list[Person]:
         protocol.experiment.player(job.player)[1](protocol.settings, Chance(0), job.parameters)
         protocol.experiment.look.gather(protocol.settings, False)
     folder.require_fit_for(SIMULATED)
+
+
+def recruit(job: Simulation, count: int) -> list[Person]:
+    """Counterbalance the first `count` participants who have not done the job's protocol."""
+    programme, folder = load_programme(job.protocol, job.changes), DataFolder(job.root)
     busy = folder.who_did(programme.labels)
     known = {look_alike(who): who for who in folder.known_ids()}
     ids = (known.get(str(number), f"{number:02}") for number in itertools.count(1))
@@ -74,12 +79,17 @@ def simulate(job: Simulation, people: list[Person]) -> Iterator[str]:
             pool.shutdown(cancel_futures=True)
             DataFolder(job.root).catch_up()
             raise
-    folder.register(runs)
+    DataFolder(job.root).register(runs)
 
 
 def _simulate_batch(job: Simulation, people: list[Person]) -> list[dict[str, Any]]:
     programme, folder, rig = load_programme(job.protocol, job.changes), DataFolder(job.root), Rig(triggers=[])
     materials = {p.settings.label: p.experiment.look.gather(p.settings, False) for p in programme.protocols}
+    for protocol in programme.protocols:
+        label = protocol.settings.label
+        remember(
+            folder.journal_path(people[0].id, label), own_files(programme.name, protocol, materials[label])
+        )
     runs = []
     for person in people:
         for protocol in programme.in_order(person.kept):

@@ -3,6 +3,7 @@
 import math
 
 from cuelock.data.journal import Journal
+from cuelock.data.locations import located
 from cuelock.running.equipment import open_station
 from cuelock.running.replay import Replay
 from hardware.rig import Display, Rig
@@ -18,7 +19,7 @@ def watch(journal: Journal, replayed: Replay, speed: float) -> None:
     from stimuli.stage import Stage
 
     settings, kind = replayed.protocol.settings, replayed.protocol.experiment.look
-    look = kind(settings, kind.portable(journal.header["materials"]))
+    look = kind(settings, kind.portable(located(journal.header["materials"], journal.path)))
     then = Display(**journal.header["rig"]["display"])
     here = then.model_copy(update={"screen": 0, "photodiode": False})
     with open_station(Rig(display=here, triggers=[]), settings.background, real=False) as station:

@@ -13,6 +13,7 @@ class Timing(cl.Timing):
 class Settings(cl.Settings):
     blocks: cl.Count = 3
     trials_per_block: cl.Count = 20
+    practice_trials: int = 4
     win_cents: cl.Cents = 50
     loss_cents: cl.Cents = 25
     timing: Timing

@@ -14,6 +14,12 @@ DRAIN_S = 1.0
 RECONNECT_WAIT_S = 2.0
 
 
+def source_id(spec: Lsl) -> str:
+    """Return the id by which a recorder finds this PC's stream again. Anyone on the network can read it."""
+    this_pc = hashlib.sha256(socket.gethostname().encode()).hexdigest()[:12]
+    return f"cuelock-{spec.name}-{this_pc}"
+
+
 class LslStream(Stream):
     """The outlet exists from the start, so that a recorder can find it while the window opens."""
 
@@ -23,10 +29,9 @@ class LslStream(Stream):
             import pylsl
         except RuntimeError:
             raise DeviceError("liblsl was not found.", "Install it, and name it in PYLSL_LIB.") from None
-        # The id lets a recorder reconnect after a restart. It is hashed as anyone on the network can read it.
-        this_pc = hashlib.sha256(socket.gethostname().encode()).hexdigest()[:12]
-        source_id = f"cuelock-{spec.name}-{this_pc}"
-        info = pylsl.StreamInfo(spec.name, "Markers", 1, pylsl.IRREGULAR_RATE, pylsl.cf_int32, source_id)
+        info = pylsl.StreamInfo(
+            spec.name, "Markers", 1, pylsl.IRREGULAR_RATE, pylsl.cf_int32, source_id(spec)
+        )
         self._outlet: Any = pylsl.StreamOutlet(info)
         self._lsl_clock = pylsl.local_clock
 

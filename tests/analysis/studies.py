@@ -51,7 +51,7 @@ def gonogo_run(*trials):
     """Each trial is (condition, go, outcome)."""
     rows = [
         {"trial": n, "condition": name, "shape": name, "go": go, "outcome": outcome, "rt": None}
-        | {"correct": int(go == name.startswith("go"))}
+        | {"status": "complete", "correct": int(go == name.startswith("go"))}
         for n, (name, go, outcome) in enumerate(trials, 1)
     ]
     return Run("01", "gonogo", "gonogo", rows)

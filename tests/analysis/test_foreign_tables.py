@@ -17,7 +17,7 @@ def read(tmp_path, text):
     (path := tmp_path / "table.csv").write_bytes(text.encode())
     return [
         (run.participant, row["condition"], row["go"], row["outcome"], row["rt"])
-        for run in read_foreign(path)[0]
+        for run in read_foreign(path, {})[0]
         for row in run.rows
     ]
 
@@ -43,6 +43,8 @@ def test_public_data_give_their_known_measures(name, expected):
         CLEAN,
         "\ufeff" + CLEAN.replace("\n", "\r\n") + ",,,,\r\n",
         CLEAN.replace(",", "\t").upper(),
+        "sep=;\n" + CLEAN.replace(",", ";"),
+        "Go/No-Go study\nExported today,,,,\n\n" + CLEAN,
         CLEAN.replace(",", ";").replace(".", ","),
         HEAD + "007,Go to win,TRUE,+1,500\n007,No-go to avoid losing,yes,−1,625\n007,NGW,0.0,neutral,0\n",
         HEAD + "007,gw,1,10,0.5\n007,ngal,1,-25,0.625\n007,gw,n/a,n/a,n/a\n007,ngw,0,1,NA\n",
@@ -71,6 +73,8 @@ def test_a_table_as_people_save_it_reads_like_a_clean_one(tmp_path, text):
         (CLEAN + "007,gw,1,11,", "line 5: outcome is 11"),
         (CLEAN + "007,gw,1,1,480", "line 5: rt is 480"),
         (HEAD + "a,gw,1,1,480\na,gw,1,1,1.204\na,gw,1,1,610", "line 3: rt is 1.204"),
+        (HEAD + "01,gw,1,1,\n1,gw,1,1,", "'1' is '01' higher up"),
+        ("Study 2, pilot\n" + CLEAN, "line 1 has 2 column names.*Delete any title"),
         (HEAD + "p1,gw,1,1,\nP1,gw,1,1,", "Spell it one way"),
         ("subjID,cue,keyPressed,outcome\n1,1,1,1\n1,1,1,-1", "line 3: cue 1 both rewards and punishes"),
         ("subjID,cue,keyPressed,outcome\n1,1,1,10", "line 2: outcome is 10"),
@@ -79,6 +83,61 @@ def test_a_table_as_people_save_it_reads_like_a_clean_one(tmp_path, text):
 def test_a_table_that_cannot_be_trusted_is_refused_with_its_cause(tmp_path, text, message):
     with pytest.raises(BadInput, match=f"table.csv.*{message}"):
         read(tmp_path, text)
+
+
+def trials_of(tmp_path, frame, *options, command):
+    frame.to_csv(tmp_path / "table.csv", index=False)
+    status, output = command("analyse", "table.csv", "--out", "out", *options)
+    assert status == 0, output
+    return pd.read_csv(tmp_path / "out/gonogo_trials.tsv", sep="\t", dtype=str), output
+
+
+@pytest.fixture
+def played(tmp_path):
+    frame = analyse(simulate(tmp_path / "data", "gonogo-social", 2, "trials_per_condition=6")).gonogo_trials
+    return frame[["participant", "trial", "condition", "go", "outcome"]].assign(
+        block=(frame.trial - 1) // 2 + 1
+    )
+
+
+@pytest.mark.parametrize(
+    "rewrite",
+    [
+        lambda frame: frame.assign(block="Block " + frame.block.astype(str)),
+        lambda frame: frame.assign(block="Block " + frame.block.astype(str), trial=(frame.trial - 1) % 2),
+        lambda frame: frame.assign(block=frame.block.map(lambda n: "zyxwvutsrqpon"[n])),
+        lambda frame: frame.rename(columns={"trial": "Trial_Number", "block": "Block no."}),
+    ],
+)
+def test_a_sorted_table_is_fitted_in_the_order_played(tmp_path, command, played, rewrite):
+    found, _ = trials_of(tmp_path, rewrite(played).sort_values(["participant", "outcome"]), command=command)
+    assert [*zip(found.condition, found.go.astype(int), strict=True)] == [
+        *zip(played.condition, played.go, strict=True)
+    ]
+
+
+def test_an_order_that_the_table_does_not_give_is_noted(tmp_path, command, played):
+    assert "rows' order was taken" in trials_of(tmp_path, played.drop(columns="trial"), command=command)[1]
+    assert "rows' order" not in trials_of(tmp_path, played, command=command)[1]
+
+
+def test_test_and_retest_are_runs_of_their_own(tmp_path, command, played):
+    found, _ = trials_of(tmp_path, pd.concat([played.assign(session=n) for n in (1, 2)]), command=command)
+    assert found.groupby(["task", "participant"]).size().to_dict() == {
+        (f"gonogo-ses-{session}", who): 24 for session in (1, 2) for who in ("01", "02")
+    }
+
+
+def test_the_user_can_say_which_column_is_which(tmp_path, command, played):
+    short = dict(zip(CONDITIONS, ("GW", "NGW", "GAL", "NGL"), strict=True))
+    names = {"participant": "ID", "condition": "Cue", "go": "GoResponse", "outcome": "feedback", "trial": "n"}
+    own = played.assign(condition=played.condition.map(short)).rename(columns=names)
+    found, _ = trials_of(
+        tmp_path, own[::-1], *(f"--column={role}={name}" for role, name in names.items()), command=command
+    )
+    assert [*found.sort_values("participant", kind="stable").condition] == [*played.condition]
+    status, output = command("analyse", "table.csv", "--out", "out")
+    assert status == 2 and "--column participant=NAME" in output and "GoResponse" in output
 
 
 def test_written_tables_read_back_however_the_cues_are_numbered(tmp_path):

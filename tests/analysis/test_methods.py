@@ -1,14 +1,21 @@
 """The methods text."""
 
 import re
+import shutil
+import subprocess
+import sys
 
 import pytest
 
 from cuelock.analysis.behaviour import analyse
-from cuelock.analysis.report.departures import SUBJECTS, paper_values
+from cuelock.analysis.report.departures import CASINO_PAPER, GONOGO_PAPER, SUBJECTS
 from cuelock.analysis.report.methods import methods
+from cuelock.analysis.settings import Inclusion
 from tests.analysis.studies import SHORT_CASINO, pressing, save
+from tests.lab import ROOT
 from tests.virtual import play
+
+ANY = Inclusion(each_response=False)
 
 
 def test_the_methods_tell_what_was_really_used_and_each_departure(tmp_path):
@@ -23,7 +30,7 @@ def test_the_methods_tell_what_was_really_used_and_each_departure(tmp_path):
         rig=rig,
     )
     save(tmp_path, play("gonogo-social", "trials_per_condition=2", "break_every=3", who="03"))
-    apparatus, changed, reversed_, social, analysis = methods(analyse(tmp_path).runs, 0)
+    apparatus, changed, reversed_, social, analysis = methods(analyse(tmp_path).runs, 0, ANY)
     assert "144 Hz" in apparatus and "4 ms pulses on a serial port" in apparatus
     assert "0.7 s of fixation" in changed
     assert changed.endswith(
@@ -37,7 +44,17 @@ def test_the_methods_tell_what_was_really_used_and_each_departure(tmp_path):
 
 
 def test_every_value_that_a_paper_states_has_words():
-    assert {*paper_values(["casino", "casino-reversed", "gonogo-monetary", "gonogo-social"])} == {*SUBJECTS}
+    assert {*CASINO_PAPER, *GONOGO_PAPER} == {*SUBJECTS}
+
+
+def test_an_edit_of_the_built_in_protocol_is_a_departure_too(tmp_path):
+    for package in ("cuelock", "experiments", "hardware", "stimuli", "tasks"):
+        shutil.copytree(ROOT / package, tmp_path / package)
+    protocol = tmp_path / "experiments/protocols/casino.toml"
+    protocol.write_text(protocol.read_text("utf-8").replace("blocks = 4", "blocks = 1"), "utf-8")
+    for arguments in (["simulate", "casino", "--seed=1"], ["analyse", "simulated", "--out=out"]):
+        subprocess.run([sys.executable, "-m", "cuelock", *arguments], cwd=tmp_path, check=True)
+    assert "the number of blocks was 1 (paper: 4)" in (tmp_path / "out/report.html").read_text("utf-8")
 
 
 @pytest.mark.parametrize(("trials", "told"), [(3, ["67% of cases (8 of 12)"]), (5, [])])
@@ -45,17 +62,20 @@ def test_the_methods_give_the_share_dealt_where_it_differs(tmp_path, trials, tol
     save(
         tmp_path, play("gonogo-monetary", f"trials_per_condition={trials}", 'outcomes="deck"', "deck_size=0")
     )
-    text = " ".join(methods(analyse(tmp_path).runs, 0))
+    text = " ".join(methods(analyse(tmp_path).runs, 0, ANY))
     assert re.findall(r"As really dealt, .*? in (.*?\))", text) == told
 
 
 def test_the_methods_count_the_wins_that_a_casino_dealt(tmp_path):
     journal = play("casino", *SHORT_CASINO, "better_casino_probability=0.99", script=pressing("f", "j"))
     save(tmp_path, journal)
-    (run,) = analyse(tmp_path).runs
+    (settings := tmp_path / "analysis.toml").write_text("inclusion.each_response = false")
+    (run,) = analyse(tmp_path, settings=settings).runs
     wins = [row["win"] for row in run.rows if row["slot1_points"] + row["slot2_points"] == 5]
     which = "better" if run.header["given"]["better_casino"] == "left" else "worse"
-    told = re.findall(r"won in the (\w+) casino in \d+% of cases \((\d+) of (\d+)\)", methods([run], 0)[1])
+    told = re.findall(
+        r"won in the (\w+) casino in \d+% of cases \((\d+) of (\d+)\)", methods([run], 0, ANY)[1]
+    )
     assert told == [(which, str(sum(wins)), str(len(wins)))]
 
 
@@ -65,6 +85,6 @@ def test_the_methods_say_once_what_rigs_share(tmp_path):
     for who, kind, port in (("01", "serial", "COM3"), ("02", "serial", "COM4"), ("03", "parallel", "0x378")):
         rig = journal.header["rig"] | {"triggers": [{"kind": kind, "port": port, "pulse_ms": 4.0}]}
         save(tmp_path, journal, participant=who, mode="real", rig=rig, software=software)
-    text = methods(analyse(tmp_path).runs, 0)[0]
+    text = methods(analyse(tmp_path).runs, 0, ANY)[0]
     assert text.count("inch screen") == text.count("under Linux.") == text.count("serial port") == 1
     assert "In 1 run, event markers were sent as 4 ms pulses on a parallel port." in text

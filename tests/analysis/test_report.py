@@ -2,7 +2,6 @@
 
 import html
 import re
-import shutil
 
 import pandas as pd
 import pytest
@@ -18,12 +17,11 @@ from tests.virtual import play
 
 def test_the_command_writes_tables_that_join_to_the_events_and_a_report_that_needs_no_network(tmp_path):
     data = simulate(simulate(tmp_path / "data", "casino", 3, *SHORT_CASINO), "gonogo", 3, *SHORT_GONOGO)
-    DataFolder(data).set_exclusion("02", "fell <b>asleep</b>")
-    (out := data / "derivatives" / "report").mkdir(parents=True)
-    (stale := out / "hbayesdm_task-earlier.txt").touch()
+    DataFolder(data).exclude("02", "fell <b>asleep</b>")
+    out = data / "derivatives" / "report"
     done = cuelock("analyse", "data", cwd=tmp_path)
     assert done.returncode == 0, done.stderr
-    assert "Fitting" in done.stderr and not stale.exists()
+    assert "Fitting" in done.stderr
     assert "Participants: 2, after excluding 1." in done.stdout
 
     fits = read_tsv(out / "fits.tsv")
@@ -40,7 +38,7 @@ def test_the_command_writes_tables_that_join_to_the_events_and_a_report_that_nee
     links = re.findall(r'(?:src|href)="(?!#|data:)([^"]*)', page)
     assert sorted(links) == sorted(path.name for path in out.glob("*.tsv"))
     assert "Monetary Go/No-Go</a>" in page and "gonogomonetary" not in page.split('id="methods"')[0]
-    assert "<b>asleep" not in page and "fell &lt;b&gt;asleep" in page
+    assert "asleep" not in page
     assert "Social against monetary" in page and "True against fitted" in page
     assert "<h2>Methods</h2>" in page.rsplit("<section", 1)[1]
 
@@ -95,7 +93,7 @@ def test_one_participant_with_next_to_no_trials_gets_a_report(tmp_path, protocol
     places = [n for n, e in enumerate(journal.events) if e["event"] == "screen" and e["phase"] == "trial"]
     save(tmp_path, journal, journal.events[: places[screens]])
     page = analyse(tmp_path).write(tmp_path / "out").read_text(encoding="utf-8")
-    assert "1 run ended early" in page
+    assert "planned trials are complete" in page and "Data from 0 participants" in page
 
 
 def test_waiting_out_bad_first_pulls_is_flagged(tmp_path):
@@ -128,22 +126,14 @@ def test_nobody_is_at_chance_where_there_is_nothing_to_learn(tmp_path):
     assert quality.chance_p.isna().all() and quality.problems.isna().all()
 
 
-def test_pooling_runs_with_different_settings_is_noted(tmp_path):
-    simulate(tmp_path, "casino", 2, "blocks=1")
-    assert not analyse(tmp_path).notes
-    simulate(tmp_path, "casino", 1, "blocks=1", "win_cents=50")
-    (note,) = analyse(tmp_path).notes
-    assert "casino differ in win_cents" in note and "`label`" in note and "cuelock exclude" in note
-
-
 def test_names_from_a_table_stay_text(tmp_path):
     table = tmp_path / "table.csv"
-    rows = [f"{who},../$x^$ <i>,go_to_win,1,1" for who in ("=1+1", "<script>", "NA", "007")]
+    rows = [f"{who},../$x^$ <i>,go_to_win,{go},1" for who in ("=1+1", "<script>", "NA", "007") for go in "01"]
     table.write_text("\n".join(["participant,task,condition,go,outcome", *rows]))
     page = analyse(table).write(tmp_path / "out").read_text(encoding="utf-8")
     assert "<script>" not in page and "^$ <i>" not in page
     written = pd.read_csv(tmp_path / "out/hbayesdm_task-xi.txt", sep="\t", keep_default_na=False)
-    assert [*written.subjID] == ["'=1+1", "<script>", "NA", "007"]
+    assert [*written.subjID[::2]] == ["'=1+1", "<script>", "NA", "007"]
 
 
 def test_a_folder_that_would_give_a_wrong_result_is_refused(tmp_path):
@@ -154,10 +144,3 @@ def test_a_folder_that_would_give_a_wrong_result_is_refused(tmp_path):
     path = save(tmp_path, play("casino", *SHORT_CASINO))
     with pytest.raises(BadInput, match="cannot be written"):
         analyse(tmp_path).write(path)
-    copy = shutil.copy(path, path.with_stem(f"{path.stem} - Copy"))
-    with pytest.raises(BadInput, match="renamed or copied"):
-        analyse(tmp_path)
-    copy.unlink()
-    save(tmp_path, play("gonogo-monetary", *SHORT_GONOGO, who="02"), label="casino")
-    with pytest.raises(BadInput, match="different tasks under the one label"):
-        analyse(tmp_path)

@@ -21,8 +21,7 @@ def items_of(output):
 
 
 def test_a_wrong_screen_and_a_dead_key_fail_and_no_pulse_goes_out(tmp_path):
-    display = "[display]\nresolution = [1920, 1080]\nrefresh_hz = 144\n"
-    (tmp_path / "rig.toml").write_text(display + lab.PARALLEL + lab.SERIAL)
+    lab.write_rig(tmp_path, lab.PARALLEL + lab.SERIAL, "resolution = [1920, 1080]\nrefresh_hz = 144\n")
     options = ["--press", "f,j,c", "--press-every", 10, "--hold", 10]
     summary = lab.bench("check", "--json", "--key-wait", 1, *SHORT, cwd=tmp_path, options=options)
     items = items_of(summary["output"])
@@ -36,7 +35,7 @@ def test_a_wrong_screen_and_a_dead_key_fail_and_no_pulse_goes_out(tmp_path):
 def test_without_a_display_the_rest_is_still_checked(tmp_path):
     if sys.platform != "linux":
         pytest.skip("other systems always have a display")
-    (tmp_path / "rig.toml").write_text("triggers = []")
+    lab.write_rig(tmp_path, "triggers = []")
     done = lab.cuelock("check", "gonogo-social", cwd=tmp_path)
     assert done.returncode == 1
     for line in (

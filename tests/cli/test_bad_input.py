@@ -3,7 +3,7 @@
 import pytest
 
 from cuelock.config.protocols import load_programme
-from tests.lab import PARALLEL
+from tests.lab import PARALLEL, write_rig
 
 RUN = ("run", "--participant", "01")
 
@@ -39,6 +39,11 @@ RUN = ("run", "--participant", "01")
         ("gonogo", "deck_size=7", "1.4 cards"),
         ("gonogo-monetary", "stimulus_deg=30", "does not fit"),
         ("gonogo-social", r'faces="C:\temp\faces"', "single quotes"),
+        ("casino", "session=2", "no setting session. Remove it, or use one of: background, "),
+        ("casino", "timing.beep=2", "use one of: door_delay, "),
+        ("casino", "blocks=" + "[" * 2000, "nested too deeply"),
+        ("casino", "a." * 2000 + "a=b", "no setting a."),
+        ("flanker", "blocks=1", "Name a file, or one of"),
         ("casnio", "blocks=1", "Did you mean casino?"),
     ],
 )
@@ -56,6 +61,10 @@ def test_a_bad_setting_is_named_with_its_remedy(command, tmp_path, protocol, cha
         ("extends = “casino”", "straight quotes"),
         ('extends = "mine.toml"', "loop (mine.toml → mine.toml)"),
         ('extends = "other.toml"', "no protocol 'other.toml'"),
+        pytest.param("a = " + "[" * 2000 + "]" * 2000, "nested too deeply", id="deep list"),
+        pytest.param("a." * 2000 + "a = 1", "nested too deeply", id="deep key"),
+        pytest.param("a = " + "1" * 5000, "too long", id="long number"),
+        ('extends = "casino"\nwording = "deep.toml"', "deep.toml"),
         ("extends = 3", "names one protocol"),
         ("blocks = 2", 'extends = "casino"'),
         ('extends = "casino"\n[timing]\nblocks = 2', "belongs at the top of the file"),
@@ -65,6 +74,7 @@ def test_a_bad_setting_is_named_with_its_remedy(command, tmp_path, protocol, cha
 )
 def test_a_bad_protocol_file_is_named(command, tmp_path, text, words):
     (tmp_path / "mine.toml").write_text(text, "utf-8")
+    (tmp_path / "deep.toml").write_text("a." * 2000 + "a = 1")
     status, output = command(*RUN, "mine.toml", "--dry-run")
     assert status == 2 and words in output
 
@@ -76,11 +86,15 @@ def test_a_bad_protocol_file_is_named(command, tmp_path, text, words):
         ("[display]\ntriggers = []", "first line"),
         ("triggers = []\n[display]\ndistance = 70", "Did you mean display.distance_cm?"),
         ("triggers = []\n[display]\ndistance_cm = 0.7", "greater than or equal to 10"),
-        ("triggers = []\n[display]\ndistance_cm = 300", "does not fit"),
+        ("triggers = []\n[display]\ndistance_cm = 300\ndiagonal_inch = 17", "does not fit"),
         ('[[triggers]]\nkind = "usb"', 'needs kind = "parallel"'),
         ('[[triggers]]\nkind = "parallel"', "address is missing"),
         (PARALLEL + "pulse_ms = 0.01", "greater than or equal to 1"),
-        (PARALLEL + "pulse_ms = 400", "come too close"),
+        (PARALLEL + "pulse_ms = 400\n[display]\ndistance_cm = 70\ndiagonal_inch = 17", "come too close"),
+        ("triggers = []\n[display]\ndistance_cm = 70", "lacks diagonal_inch,"),
+        ("triggers = []\n[display]\ndiagonal_inch = 24", "lacks distance_cm,"),
+        (PARALLEL, "lacks diagonal_inch and distance_cm"),
+        (PARALLEL + "volume = 3", "use one of: address, baud"),
         (PARALLEL * 2, "listed twice"),
     ],
 )
@@ -92,14 +106,14 @@ def test_a_bad_rig_file_is_named(command, tmp_path, text, words):
 
 def test_a_real_run_needs_a_rig_file_and_a_real_social_run_its_faces(command, tmp_path):
     assert "needs a rig file" in command(*RUN, "casino")[1]
-    (tmp_path / "rig.toml").write_text("triggers = []")
+    write_rig(tmp_path, "triggers = []")
     status, output = command(*RUN, "gonogo")
     assert status == 2 and "faces" in output
     assert "no display" in command(*RUN, "gonogo", "--set", "faces=drawn")[1]
 
 
 def test_a_data_folder_must_take_files_and_never_mixes_real_and_other_runs(command, tmp_path):
-    (tmp_path / "rig.toml").write_text("triggers = []")
+    write_rig(tmp_path, "triggers = []")
     status, output = command(*RUN, "casino", "--data", "rig.toml/data")
     assert status == 2 and "cannot be written" in output
     command("simulate", "gonogo-monetary", "--data", "data")

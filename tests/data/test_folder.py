@@ -141,3 +141,9 @@ def test_the_folder_is_valid_bids_with_cut_and_resumed_runs_and_after_excel(tmp_
     assert [
         issue for issue in json.loads(report.stdout)["issues"]["issues"] if issue["severity"] == "error"
     ] == []
+
+
+def test_the_event_sidecar_calls_a_duration_a_software_time(tmp_path):
+    add(tmp_path)
+    sidecar = json.loads(next(tmp_path.glob("sub-01/beh/*_events.json")).read_text("utf-8"))
+    assert "software time" in sidecar["duration"]["Description"]

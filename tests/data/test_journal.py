@@ -77,6 +77,40 @@ def test_lines_reach_the_file_while_a_sync_hangs(path, monkeypatch):
     assert writer.close() is None
 
 
+@pytest.mark.parametrize(
+    ("value", "saved"),
+    [
+        ("caf\udce9.png", "caf\\udce9.png"),
+        ({"\udce9": ("\udce9",)}, {"\\udce9": ["\\udce9"]}),
+        (Path("caf\udce9"), "caf\\udce9"),
+    ],
+    ids=["text", "nested", "path"],
+)
+def test_text_that_utf8_lacks_is_saved_and_so_is_the_rest_of_the_run(path, value, saved):
+    writer = JournalWriter(path)
+    writer.append(FAULT | {"message": value})
+    writer.append(FAULT)
+    assert writer.close() is None and not writer.problem
+    assert read_journal(path).events[-2:] == [FAULT | {"message": saved}, FAULT]
+
+
+def test_a_value_that_cannot_be_saved_is_reported_and_costs_no_line(path):
+    writer, endless = JournalWriter(path), []
+    endless.append(endless)
+    writer.append(FAULT | {"facts": endless})
+    writer.append(FAULT)
+    writer.close()
+    assert "cannot be saved" in writer.problem and read_journal(path).events[-2:] == [FAULT, FAULT]
+
+
+def test_any_failure_of_the_sync_thread_is_reported(path, monkeypatch):
+    writer = JournalWriter(path)
+    with monkeypatch.context() as broken:
+        broken.setattr(journal_writer.os, "fsync", lambda _: 1 / 0)
+        assert "ZeroDivisionError" in wait_for(lambda: writer.problem, 5)
+    writer.close()
+
+
 def test_lines_that_the_disk_never_takes_are_rescued(path, monkeypatch, tmp_path):
     class Full:
         def __init__(self, file):

@@ -47,7 +47,7 @@ def test_from_an_empty_folder_a_killed_run_is_resumed_and_paid(tmp_path):
     journal = read_journal(tmp_path / "data/sourcedata/sub-01/sub-01_task-casino.jsonl")
     progress, seen = Progress.of(journal), (tmp_path / "seen.txt").read_text(encoding="utf-8")
     assert journal.finished and len(list(journal.stretches())) == 2
-    assert f"01 has finished. Payment: ${progress.balance_cents / 100:.2f}" in seen
+    assert "01 has finished" in seen and f"Payment: ${progress.balance_cents / 100:.2f}" in seen
     assert seen.rindex("Payment: ") < seen.index("The better casino was on the right") < seen.index("Details")
     (person,) = lab.read_tsv(tmp_path / "data/participants.tsv")
     assert (person["age"], person["better_casino"]) == ("23", "right")
@@ -70,9 +70,7 @@ def test_a_recording_is_aligned_and_the_report_opened_from_the_list(tmp_path):
 
 def test_a_failed_check_shows_its_remedy_and_starts_nothing(tmp_path):
     write_short_protocol(tmp_path, trials=1)
-    (tmp_path / "rig.toml").write_text(
-        "[display]\nscreen = 5\n" + lab.SERIAL.replace("/dev/ttyBENCH", "unplugged")
-    )
+    lab.write_rig(tmp_path, lab.SERIAL.replace("/dev/ttyBENCH", "unplugged"), "screen = 5")
     with lab.virtual_screen() as env:
         assist("failed_check", tmp_path, env)
     seen = (tmp_path / "seen.txt").read_text(encoding="utf-8")

@@ -32,6 +32,39 @@ def test_a_written_rig_reads_back_the_same_and_explains_each_setting(triggers, r
         assert all("  # " in line for line in path.read_text("utf-8").split("\n") if " = " in line)
 
 
+OWN_RIG = """# Room 2.14
+[display]
+# Measured in March
+diagonal_inch = 24  # the Dell
+distance_cm = 70
+
+[[triggers]]  # the blue box
+kind = "serial"
+address = "COM3"  # front socket
+
+[eeg.channel_types]
+EXG1 = "HEOG"  # left eye
+"""
+
+
+def test_saving_the_rig_keeps_the_labs_comments(tmp_path):
+    (path := tmp_path / "rig.toml").write_text(OWN_RIG)
+    rig = load_rig(path)
+    moved = [Lsl(kind="lsl"), Serial(kind="serial", address="COM4")]
+    rig = rig.model_copy(update={"display": Display(diagonal_inch=27), "triggers": moved})
+    write_rig(path, rig)
+    assert load_rig(path) == rig and [*tmp_path.iterdir()] == [path]
+    assert [comment for comment in re.findall("#.*", OWN_RIG) if comment not in path.read_text("utf-8")] == []
+
+
+@pytest.mark.parametrize("text", [OWN_RIG, OWN_RIG + "oops", "triggers = 3\ndisplay = 1\nmine = 2"])
+def test_what_saving_cannot_keep_is_in_a_copy(tmp_path, text):
+    (path := tmp_path / "rig.toml").write_text(text)
+    for rig in (Rig(triggers=[]), Rig(triggers=[Lsl(kind="lsl")])):
+        write_rig(path, rig)
+        assert load_rig(path) == rig and (tmp_path / "rig.toml.1").read_text() == text
+
+
 @pytest.mark.parametrize("model", [Display, Parallel, Serial, Lsl, Eeg])
 def test_the_manual_gives_each_rig_setting_with_its_default(model):
     rows = dict(re.findall(r"^\| `(\w+)` \| (.*?) \|", (ROOT / "docs/rig.md").read_text("utf-8"), re.M))

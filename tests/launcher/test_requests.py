@@ -11,7 +11,8 @@ from cuelock.checking.outputs import codes_to_send
 from cuelock.config.protocols import load_programme
 from cuelock.config.rig_file import load_rig
 from cuelock.data.folder import REAL, DataFolder
-from cuelock.data.journal_writer import claim, create_journal
+from cuelock.data.journal_writer import create_journal
+from cuelock.data.locks import claim
 from cuelock.launcher import offers
 from cuelock.launcher.child import Child
 from cuelock.launcher.following import Follower, Lookout
@@ -22,6 +23,7 @@ from cuelock.running.booking import Booking, book
 from cuelock.running.conductor import Conductor, Manner, MemoryRecorder
 from hardware.virtual import VirtualStation
 from tasks.errors import BadInput
+from tests.lab import write_rig
 
 CASINO = ("blocks=1", "trials_per_block=3")
 GONOGO = ("trials_per_condition=1", "faces=drawn", "timing.iti=[0.5, 0.6]", "currency=€")
@@ -31,7 +33,7 @@ DATA = Path("data")
 @pytest.fixture(autouse=True)
 def lab_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    Path("rig.toml").write_text("triggers = []")
+    write_rig(tmp_path, "triggers = []")
 
 
 def booked(protocol, who, changes, **more):
@@ -76,14 +78,14 @@ def test_only_someone_who_has_been_here_before_needs_a_confirmation():
     assert "know this task" in again.question and "--repeat" in again.run_arguments()
     assert "same person" in other_task.question and "--repeat" not in other_task.run_arguments()
     assert not new.question and "--repeat" not in new.run_arguments()
-    DataFolder(DATA).set_exclusion("01", "fell asleep")
+    DataFolder(DATA).exclude("01", "fell asleep")
     assert "fell asleep" in ask("gonogo-monetary", "01").question
 
 
 def test_a_new_id_after_an_unfinished_run_needs_a_confirmation():
     play("casino", "01", CASINO, events=9)
     assert "01 has not finished" in ask("casino", "02").question
-    DataFolder(DATA).set_exclusion("01", "went home")
+    DataFolder(DATA).exclude("01", "went home")
     assert not ask("casino", "02").question
 
 

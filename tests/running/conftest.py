@@ -21,7 +21,7 @@ class Lab:
         self._tables = self.folder / f"data/sub-01/beh/sub-01_task-{label}"
 
     def set_rig(self, text):
-        (self.folder / "rig.toml").write_text(text)
+        lab.write_rig(self.folder, *text.split("[display]"))
 
     @contextmanager
     def seated(self, *more, options=()):

@@ -11,7 +11,7 @@ from pathlib import Path
 from random import Random
 
 from cuelock.data.journal import FORMAT, read_journal
-from tests.lab import PARALLEL, start_bench
+from tests.lab import PARALLEL, start_bench, write_rig
 from tests.seat import Seat
 
 FOLDER = Path(__file__).with_name("journals")
@@ -51,7 +51,7 @@ def take_part(seat, chance, *, kill):
 
 def record(protocol):
     chance, folder = Random(protocol), Path(tempfile.mkdtemp())
-    (folder / "rig.toml").write_text(PARALLEL)
+    write_rig(folder, PARALLEL)
     command = ["run", protocol, "--participant=01", *(f"--set={change}" for change in SHORTER[protocol])]
     labels = ["gonogomonetary", "gonogosocial"] if protocol == "gonogo" else [protocol.replace("-", "")]
     paths = [folder / f"data/sourcedata/sub-01/sub-01_task-{label}.jsonl" for label in labels]

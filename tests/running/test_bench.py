@@ -4,7 +4,6 @@ import os
 import re
 import subprocess
 import sys
-import time
 import uuid
 from itertools import pairwise
 from statistics import median
@@ -13,7 +12,8 @@ import pytest
 
 from benchmarks import labbench
 from benchmarks.measures import measure_cuelock
-from tests.lab import CUELOCK, PARALLEL, ROOT, SERIAL, cuelock, need, quick, read_tsv, virtual_screen
+from cuelock.data.journal import read_journal
+from tests.lab import CUELOCK, PARALLEL, ROOT, SERIAL, bench, cuelock, need, quick, read_tsv, virtual_screen
 
 
 @pytest.mark.parametrize(
@@ -43,6 +43,9 @@ def test_every_marker_reaches_the_amplifier_and_lsl_under_mashed_keys_and_a_slow
 
     stamps, codes = zip(*map(str.split, (lab.folder / "lsl.tsv").read_text().splitlines()), strict=True)
     assert list(codes) == recorded
+    assert [name.startswith(f"cuelock-{stream}-") for name in lab.events("start")[0]["lsl_source_ids"]] == [
+        True
+    ]
     # On Linux, LSL's clock is the journal's.
     assert median(abs(float(a) - b["t"]) for a, b in zip(stamps, lab.events("marker"), strict=True)) < 1e-3
 
@@ -90,7 +93,7 @@ def test_a_frozen_process_has_its_late_frames_counted_and_no_screen_cut_short(ma
 
 
 def test_the_photodiode_patch_flashes_with_each_marked_screen(make_lab):
-    lab = make_lab("casino", "[display]\nphotodiode = true\n" + PARALLEL, blocks=1, trials_per_block=3)
+    lab = make_lab("casino", PARALLEL + "[display]\nphotodiode = true\n", blocks=1, trials_per_block=3)
     lab.run("--unattended", options=["--press", "f,j,c,m", "--press-every", 40, "--hold", 10])
     frames = labbench.read_log(lab.folder / "bench/log.tsv")[0]
     flashes = [now.time for before, now in pairwise(frames) if now.light - before.light > 150]
@@ -102,8 +105,8 @@ def test_the_photodiode_patch_flashes_with_each_marked_screen(make_lab):
     [
         (PARALLEL, ["--hz", 75], "refreshes at 75.0"),
         (PARALLEL, ["--hz", 0], "unstable"),
-        ("[display]\nresolution = [1920, 1080]\n" + PARALLEL, [], "1280 × 1024 pixels"),
-        ("[display]\nscreen = 1\n" + PARALLEL, [], "asks for screen 1"),
+        (PARALLEL + "[display]\nresolution = [1920, 1080]\n", [], "1280 × 1024 pixels"),
+        (PARALLEL + "[display]\nscreen = 1\n", [], "asks for screen 1"),
         (PARALLEL.replace("/dev/parport0", "absent"), [], "does not open"),
         (SERIAL.replace("/dev/ttyBENCH", "absent"), [], "does not open"),
         ('[[triggers]]\nkind = "lsl"\nname = "unheard"\nwait_s = 0.2', [], "No recorder"),
@@ -116,15 +119,30 @@ def test_a_real_run_stops_before_trial_1_on_a_rig_that_is_not_right(make_lab, ri
     assert not lab.path.exists()
 
 
-def test_a_dry_run_of_both_versions_needs_nothing_and_can_be_watched_elsewhere(tmp_path):
+def test_a_real_run_on_wayland_is_refused_and_fails_the_check(make_lab, monkeypatch):
+    monkeypatch.setenv("XDG_SESSION_TYPE", "wayland")
+    lab = make_lab("casino", blocks=1, trials_per_block=1)
+    assert lab.run("--unattended")["exit_status"] == 1 and "Xorg" in lab.summary["output"]
+    assert not lab.path.exists() and "FAILED  Screen" in bench("check", cwd=lab.folder)["output"]
+
+
+def test_a_dry_run_of_both_versions_needs_nothing_and_shows_eight_shapes(tmp_path):
     with virtual_screen(1024, 768) as env:
         options = ["--dry-run", "--unattended", *quick("gonogo", trials_per_condition=1)]
         done = cuelock("run", "gonogo", "--participant", "007", *options, cwd=tmp_path, env=env)
         assert done.returncode == 0, done.stderr
+        (payment,) = re.findall("Payment: .*", done.stdout)
+        assert "plus $15.00 an hour" in payment and "in total" in payment and "fitting the cap" in payment
         tables = [read_tsv(path) for path in tmp_path.glob("dry-run/sub-007/beh/*_beh.tsv")]
         assert len({row["shape"] for table in tables for row in table}) == 8
 
-        journal, started = next(tmp_path.glob("dry-run/sourcedata/*/*social.jsonl")), time.monotonic()
-        watched = cuelock("replay", journal, "--watch", "--speed", 2, cwd=tmp_path, env=env)
-        assert watched.returncode == 0, watched.stderr
-        assert time.monotonic() - started > 1.2
+
+def test_a_replay_is_watched_at_the_speed_asked_for(tmp_path):
+    short = ["--set=trials_per_condition=1", "--set=timing.settle=0.5"]
+    cuelock("simulate", "gonogo-social", "--seed=1", *short, cwd=tmp_path)
+    (path,) = tmp_path.glob("simulated/sourcedata/*/*.jsonl")
+    assert bench("replay", path, "--watch", "--speed", 4, cwd=tmp_path)["exit_status"] == 0
+    onsets = [event["t"] for event in read_journal(path).events if event["event"] == "screen"]
+    # The frames before these are blank, and measure the refresh rate.
+    shown = [frame.time for frame in labbench.read_log(tmp_path / "bench/log.tsv")[0][-len(onsets) :]]
+    assert (shown[-1] - shown[1]) * 4 == pytest.approx(onsets[-1] - onsets[1], rel=0.05)

@@ -104,7 +104,14 @@ def test_the_run_pauses_for_each_fault_until_the_operator_has_mended_it(make_lab
     need("xinput")
     stream, box = uuid.uuid4().hex, tmp_path / "box"
     rig = f'{SERIAL.replace("/dev/ttyBENCH", str(box))}[[triggers]]\nkind = "lsl"\nname = "{stream}"\n'
-    lab = make_lab("gonogo-monetary", rig, trials_per_condition=5, break_every=99, practice_trials=1)
+    lab = make_lab(
+        "gonogo-monetary",
+        rig,
+        trials_per_condition=5,
+        break_every=99,
+        practice_trials=1,
+        **{"timing.cue": 0.5},
+    )
     inlet = [sys.executable, ROOT / "benchmarks/lsl_recorder.py", stream, tmp_path / "lsl.tsv"]
 
     def plug_in():
@@ -143,6 +150,7 @@ def test_the_run_pauses_for_each_fault_until_the_operator_has_mended_it(make_lab
             wait_for((tmp_path / "lsl.tsv").exists)
             go_on()
 
+            unplugged_in = seat.until(screen="cue")["trial"]
             keyboard("disable")
             assert "keyboard" in problem()
             keyboard("enable")
@@ -162,7 +170,7 @@ def test_the_run_pauses_for_each_fault_until_the_operator_has_mended_it(make_lab
         recorder.kill()
     assert lab.summary["exit_status"] == 0, lab.summary["output"]
     statuses = [row["status"] for row in lab.table()]
-    assert len(statuses) == 20 and statuses.count("complete") + statuses.count("keyboard_lost") == 20
+    assert statuses == ["keyboard_lost" if trial == unplugged_in else "complete" for trial in range(1, 21)]
     assert len(lab.table("acq-practice_beh")) == 1
     assert [fault["device"].split()[0] for fault in lab.events("fault")] == [
         "serial",

@@ -162,6 +162,18 @@ def test_a_study_that_has_moved_resumes_unless_its_files_have_changed(tmp_path, 
         book(booking(there, resume=True), claims)
 
 
+def test_runs_that_start_together_get_different_groups_and_no_look_alike_ids(tmp_path, hasty):
+    first = short("casino", tmp_path)
+    with ExitStack() as claims:
+        runs = [book(replace(first, participant=who), claims)[0] for who in ("01", "02")]
+        assert [run.header["kept"]["better_casino"] for run in runs] == ["left", "right"]
+        with pytest.raises(BadInput, match="too like 01"):
+            book(replace(first, participant="1"), claims)
+    with ExitStack() as claims:
+        (run,) = book(replace(first, participant="03"), claims)
+    assert run.header["kept"]["better_casino"] == "left", "a run that never started holds no group"
+
+
 def test_a_second_casino_protocol_needs_a_confirmation_and_keeps_the_cell(tmp_path, hasty):
     sit(short("casino", tmp_path, mode="real", cell={"better_casino": "right"}), Random(0))
     second = short("casino-reversed", tmp_path, mode="real")

@@ -4,6 +4,7 @@ from statistics import mean, pstdev
 import pytest
 from pytest import approx
 
+from cuelock.data.payment import Payment
 from cuelock.data.progress import Progress
 from cuelock.data.tables import trial_rows
 from tests.virtual import of_kind, play, timeline
@@ -134,5 +135,6 @@ def test_codes_alone_give_version_condition_and_outcome():
 
 def test_a_negative_total_pays_no_bonus_but_the_time():
     progress = Progress.of(play("gonogo-monetary", "reward_cents=0"))
-    assert progress.balance_cents < 0 == progress.bonus_cents
-    assert progress.time_cents == round(1500 * progress.seconds / 3600) > 400
+    payment = Payment([progress])
+    assert progress.balance_cents < 0 == payment.winnings_cents
+    assert payment.total_cents(minutes=90) == 2250

@@ -43,7 +43,9 @@ def curves(run: Run, traces: Mapping[str, Sequence[Row]]) -> Iterator[Row]:
     """Yield P(go) by how often the cue had been answered, as observed and as each model predicts it."""
     trials, met = answered(run.rows), Counter[str]()
     series = {"p_go": [row["go"] for row in trials]}
-    series |= {f"p_go_{model}": [row["p_go"] for row in trace] for model, trace in traces.items()}
+    for model, trace in traces.items():
+        p_go = {row["trial"]: row["p_go"] for row in trace}
+        series[f"p_go_{model}"] = [p_go[row["trial"]] for row in trials]
     # A table from elsewhere may have several cues for one condition, each learnt from the start.
     places: dict[str, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
     for place, row in enumerate(trials):

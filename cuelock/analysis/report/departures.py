@@ -1,12 +1,9 @@
 """Where a protocol differs from its paper."""
 
-import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from cuelock.analysis.runs import Run
-from cuelock.config.protocols import FOLDER
-from cuelock.data.files import read_text
 from tasks.casino.settings import SIDES, SLOTS
 from tasks.settings import ends, leaves
 
@@ -16,6 +13,26 @@ CASINO_SCREEN = {
     "distance_cm": ("viewing distance", 70, "cm"),
 }
 UNUSED = {"monetary": ("women", "men"), "social": ("reward_cents", "punishment_cents")}
+CASINO_PAPER = {
+    **{"blocks": 4, "trials_per_block": 38, "machine_probabilities": [0.3, 0.4, 0.6, 0.7]},
+    **{
+        "better_casino_probability": 0.6,
+        "worse_casino_probability": 0.4,
+        "good_points": 5,
+        "win_colour": "green",
+    },
+    **{"start_cents": 500, "win_cents": 10, "loss_cents": 10, "slot_penalty_cents": 1},
+    **{"stimulus_deg": 6.0, "scene_deg": [13.9, 9.8], "timing.door_window": 3.0, "timing.door_delay": 1.0},
+    **{"timing.points_delay": 1.0, "timing.outcome_delay": 3.0},
+    **{f"keys.{name}": key for name, key in zip(SIDES + SLOTS, "fjfjcm", strict=True)},
+}
+REVERSED_PAPER = CASINO_PAPER | {"good_points": 0, "win_colour": "red"}
+GONOGO_PAPER = {
+    **{"trials_per_condition": 45, "misleading_probability": 0.2, "women": 18, "men": 18},
+    **{"reward_cents": 25, "punishment_cents": 25, "hourly_cents": 1500, "timing.cue": 1.0},
+    **{"timing.wait": [0.25, 2.0], "timing.target": 1.0, "timing.delay": 1.0, "timing.outcome": 2.0},
+    "timing.iti": [1.0, 2.0],
+}
 # How a sentence begins for each setting that a paper states.
 SUBJECTS = {
     "blocks": "the number of blocks was",
@@ -27,7 +44,6 @@ SUBJECTS = {
     "misleading_probability": "the probability of a misleading outcome was",
     "good_points": "the good number of points was",
     "win_colour": "the winning bar was",
-    "version": "the version was",
     "women": "the number of female faces was",
     "men": "the number of male faces was",
     "start_cents": "the starting balance was",
@@ -78,17 +94,6 @@ def spell(value: Any, between: str = ", ") -> str:
     return f"{value:g}" if isinstance(value, float) else str(value)
 
 
-def paper_values(protocols: Sequence[str]) -> dict[str, Any]:
-    """The built-in protocols mark each value that their paper states with the comment `Paper`."""
-    values: dict[str, Any] = {}
-    for name in protocols:
-        lines = read_text(FOLDER / f"{name}.toml").splitlines()
-        values.update(
-            leaves(tomllib.loads("\n".join(x for x in lines if x.startswith("[") or "# Paper" in x)))
-        )
-    return {name: value for name, value in values.items() if value != {}}
-
-
 def has_breaks(settings: Mapping[str, Any]) -> bool:
     return bool(settings["break_every"] < 4 * settings["trials_per_condition"])
 
@@ -110,9 +115,9 @@ def departures(runs: Sequence[Run], everyone: Sequence[Run]) -> Iterator[str]:
     run = runs[0]
     settings = run.header["settings"]
     if run.kind == "casino":
-        paper = paper_values(["casino", *["casino-reversed"] * (settings["good_points"] == 0)])
+        paper = CASINO_PAPER if settings["good_points"] else REVERSED_PAPER
     else:
-        paper = paper_values(["gonogo-monetary", f"gonogo-{run.version}"])
+        paper = GONOGO_PAPER
     used = dict(leaves(settings))
     for name, stated in paper.items():
         if used.get(name, stated) != stated and name not in UNUSED.get(run.version or "", ()):

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from cuelock import __version__
+from cuelock.analysis.inclusion import describe_rules
 from cuelock.analysis.measures.casino import PULLS
 from cuelock.analysis.report.apparatus import apparatus
 from cuelock.analysis.report.departures import (
@@ -17,15 +18,22 @@ from cuelock.analysis.report.departures import (
     with_both_versions,
 )
 from cuelock.analysis.runs import Run
+from cuelock.analysis.settings import Inclusion
 from tasks.traits import BIAS, GAIN, RATE
 
 Settings = Mapping[str, Any]
 
 
-def methods(runs: Sequence[Run], excluded: int) -> list[str]:
+def methods(every: Sequence[Run], excluded: int, rules: Inclusion) -> list[str]:
     """Runs that differ in any setting are described apart."""
+    runs = [run for run in every if not run.left_out]
     people = count(len({run.participant for run in runs}), "participant")
     opening = f"Data from {people} were analysed" + (f", after excluding {excluded}." if excluded else ".")
+    opening += (
+        f" {describe_rules(rules)} This left out {len(every) - len(runs)} of {count(len(every), 'run')}."
+    )
+    if not runs:
+        return [opening]
     if not runs[0].header:
         unknown = (
             "They came as a table, so their protocol and rig, and any departure in those, are not known."

@@ -3,12 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from itertools import product
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from cuelock.analysis.inclusion import describe_rules
 from cuelock.analysis.measures import quality
 from cuelock.analysis.measures.effects import FEWEST_FOR_POWER, STAY_CONTRASTS, STAY_TITLES
 from cuelock.analysis.measures.statistics import LEVEL, STUDIES
@@ -16,10 +17,8 @@ from cuelock.analysis.names import CONDITION_TITLES, MODELS, task_titles
 from cuelock.analysis.report import charts, figures
 from cuelock.analysis.report.departures import count
 from cuelock.analysis.report.methods import methods
+from cuelock.analysis.results import Results, included
 from cuelock.analysis.runs import KEYS, Row
-
-if TYPE_CHECKING:
-    from cuelock.analysis.results import Results
 
 CURVE_WIDTH, CURVE_HEIGHT, MOST_POINTS = 300, 80, 200
 CASINO_LINES = {
@@ -29,7 +28,7 @@ CASINO_LINES = {
 GONOGO_LINES = {name: (title, figures.COLOURS[name]) for name, title in CONDITION_TITLES.items()}
 
 
-def render(results: "Results") -> str:
+def render(results: Results) -> str:
     pages = Environment(
         loader=PackageLoader(__package__),
         autoescape=True,
@@ -39,7 +38,8 @@ def render(results: "Results") -> str:
     )
     pages.filters |= {"number": _number, "p": _p, "count_of": count}
     titles = task_titles(results.runs)
-    kinds = {run.task: run for run in results.runs}
+    group = [run for run in results.runs if not run.left_out]
+    kinds = {run.task: run for run in group}
     tasks = {task: _tables_of(results, task) for task in sorted(kinds)}
     with charts.styled():
         sections = [
@@ -55,13 +55,15 @@ def render(results: "Results") -> str:
         source=results.source.resolve().name,
         modes={run.header.get("mode") for run in results.runs},
         notes=results.notes,
-        excluded=results.excluded,
+        left_out=_rows(results.left_out),
+        inclusion=describe_rules(results.inclusion),
+        kinds={run.kind for run in results.runs},
         titles=titles,
         models=MODELS,
         sections=sections,
         comparisons=comparisons,
         runs=list(_run_cards(results)),
-        methods=methods(results.runs, len(results.excluded)),
+        methods=methods(results.runs, len(results.excluded), results.inclusion),
         tables=list(results.tables),
         stay_titles=STAY_TITLES,
         stay_contrasts=STAY_CONTRASTS,
@@ -88,14 +90,14 @@ def _rows(frame: pd.DataFrame) -> list[Row]:
     return [*frame.astype(object).where(frame.notna(), None).to_dict("records")]
 
 
-def _tables_of(results: "Results", task: str) -> dict[str, pd.DataFrame]:
-    tables = {name: frame for name, frame in results.tables.items() if not name.endswith("_values")}
+def _tables_of(results: Results, task: str) -> dict[str, pd.DataFrame]:
+    tables = {name: frame for name, frame in included(results.tables).items() if not name.endswith("_values")}
     return {name: own for name, frame in tables.items() if len(own := frame[frame.task == task])}
 
 
-def _section(results: "Results", task: str, tables: Mapping[str, pd.DataFrame]) -> Row:
+def _section(results: Results, task: str, tables: Mapping[str, pd.DataFrame]) -> Row:
     """A task in which nobody got as far as a choice has no figures."""
-    runs = [run for run in results.runs if run.task == task]
+    runs = [run for run in results.runs if run.task == task and not run.left_out]
     draw = figures.casino_figures if runs[0].kind == "casino" else figures.gonogo_figures
     # The stay effects are shown as ANOVAs.
     tables = {**tables, "effects": tables["effects"][~tables["effects"].effect.str.startswith("stay/")]}
@@ -112,7 +114,7 @@ def _section(results: "Results", task: str, tables: Mapping[str, pd.DataFrame]) 
     }
 
 
-def _run_cards(results: "Results") -> Iterator[Row]:
+def _run_cards(results: Results) -> Iterator[Row]:
     """Gather what is shown of each run: its quality, its main measures, its best model and its curves."""
     facts: dict[tuple[str, str], Row] = defaultdict(dict)
     best = results.fits[results.fits.best == 1] if len(results.fits) else results.fits
@@ -127,7 +129,9 @@ def _run_cards(results: "Results") -> Iterator[Row]:
             lines[participant, task][condition] = _line(own)
     for run in results.runs:
         key = run.participant, run.task
-        yield defaultdict(type(None), facts[key] | {"kind": run.kind, "lines": lines[key]})
+        yield defaultdict(
+            type(None), facts[key] | {"kind": run.kind, "lines": lines[key], "left_out": run.left_out}
+        )
 
 
 def _line(shares: pd.Series) -> str:

@@ -1,0 +1,81 @@
+"""Which runs enter the group's results, and which are pooled with which."""
+
+import json
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from cuelock.analysis.runs import Run
+from cuelock.analysis.settings import Inclusion
+from cuelock.data.locations import file_name
+from tasks.settings import leaves
+
+# These change nothing in a trial, so runs that differ only in them are pooled.
+NOT_DESIGN = (
+    *("keys.", "wording", "faces", "currency", "hourly_cents", "start_cents", "practice_trials"),
+    *("max_silent_trials", "timing.unattended_rest", "timing.goodbye"),
+)
+RESPONSES: dict[str, tuple[str, dict[Any, str]]] = {
+    "casino": ("casino", {"left": "left door", "right": "right door"}),
+    "gonogo": ("go", {1: "go", 0: "no-go"}),
+}
+
+
+def unmet_rule(run: Run, rules: Inclusion) -> str | None:
+    """Return why a run is left out of the group's results, or None if it is included."""
+    complete = [row for row in run.rows if row["status"] == "complete"]
+    if not complete or len(complete) < rules.min_trial_share * run.planned:
+        return f"only {len(complete)} of the {run.planned} planned trials are complete"
+    if not rules.each_response:
+        return None
+    if run.kind not in RESPONSES:
+        return None if run.counts["responses"] else "it has no response"
+    column, responses = RESPONSES[run.kind]
+    given = {row[column] for row in complete}
+    return next(
+        (f"it has no {name} response" for value, name in responses.items() if value not in given), None
+    )
+
+
+def describe_rules(rules: Inclusion) -> str:
+    responses = ", and each of the task's responses occurred" if rules.each_response else ""
+    return (
+        f"A run entered the group's results if at least {rules.min_trial_share:.0%} of its planned trials "
+        f"were complete{responses}."
+    )
+
+
+def _design(run: Run) -> dict[str, Any]:
+    settings = run.header.get("settings", {})
+    design = {name: value for name, value in leaves(settings) if not name.startswith(NOT_DESIGN)}
+    if faces := run.header.get("materials", {}).get("faces"):
+        design["faces"] = "drawings" if any("drawn" in face for face in faces.values()) else "photographs"
+    return design | {"task": file_name(run.header.get("task", ""))}
+
+
+def separate_designs(runs: Sequence[Run]) -> tuple[list[Run], list[str]]:
+    """Give each further design under one label a name of its own. Return the runs, and a note on each."""
+    designs: dict[str, dict[str, list[Run]]] = defaultdict(lambda: defaultdict(list))
+    for run in runs:
+        designs[run.task][json.dumps(_design(run), sort_keys=True)].append(run)
+    names, notes = dict[tuple[str, str], str](), []
+    for label, groups in designs.items():
+        usual, *others = sorted(groups.values(), key=_size, reverse=True)
+        for number, group in enumerate(others, 2):
+            # No label has a hyphen, so this name is free.
+            name, own, theirs = f"{label}-{number}", _design(group[0]), _design(usual[0])
+            names |= {(run.participant, label): name for run in group}
+            differing = (
+                ["task"] if own["task"] != theirs["task"] else [k for k in own if own[k] != theirs.get(k)]
+            )
+            differences = "; ".join(f"{key} is {own[key]}, not {theirs.get(key)}" for key in differing)
+            notes.append(
+                f"The {label} runs of {', '.join(run.participant for run in group)} have another design "
+                f"({differences}), so they are analysed apart, as {name}."
+            )
+    return [replace(run, task=names.get((run.participant, run.task), run.task)) for run in runs], notes
+
+
+def _size(group: Sequence[Run]) -> tuple[int, int]:
+    return sum(not run.left_out for run in group), sum(len(run.rows) for run in group)

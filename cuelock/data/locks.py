@@ -1,0 +1,67 @@
+"""Locks that keep two cuelock processes in one data folder apart. The system frees those of one that dies."""
+
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from cuelock.data.files import write_whole
+from tasks.errors import BadInput
+
+# Assigning a group takes milliseconds, so a longer wait means that a simulation is running.
+ASSIGNMENT_WAIT_S = 5
+
+
+@contextmanager
+def _locked(file: Path, wait_s: float, doing: str) -> Iterator[None]:
+    try:
+        lock = FileLock(file).acquire(wait_s)
+    except Timeout:
+        raise BadInput(f"Another cuelock is {doing} right now. Let it end, or quit it.") from None
+    with lock:
+        yield
+
+
+def _lock_file(journal: Path) -> Path:
+    return journal.parents[1] / ".locks" / f"{journal.stem}.lock"
+
+
+def claim(journal: Path, wait_s: float = 0) -> AbstractContextManager[None]:
+    """Be the only process to write this journal."""
+    return _locked(_lock_file(journal), wait_s, f"running {journal.name}")
+
+
+def is_running(journal: Path) -> bool:
+    try:
+        with claim(journal):
+            return False
+    except BadInput:
+        return True
+
+
+def assigning(root: Path) -> AbstractContextManager[None]:
+    """Be the only process to give out IDs and counterbalancing groups in this data folder."""
+    file = root / "sourcedata" / ".locks" / "assignment.lock"
+    return _locked(file, ASSIGNMENT_WAIT_S, f"adding participants to {root}")
+
+
+@contextmanager
+def announce(journal: Path, run: Mapping[str, Any]) -> Iterator[None]:
+    """Tell other processes of a claimed run, whose journal is made only once its window is open."""
+    file = _lock_file(journal).with_suffix(".json")
+    write_whole(file, json.dumps(run))
+    try:
+        yield
+    finally:
+        file.unlink(missing_ok=True)
+
+
+def announced(root: Path) -> Iterator[dict[str, Any]]:
+    """Yield the runs that other processes are starting or running."""
+    for file in sorted(root.glob("sourcedata/.locks/*.json")):
+        if is_running(file.with_suffix(".jsonl")):
+            with suppress(FileNotFoundError):
+                yield json.loads(file.read_bytes())
