@@ -128,7 +128,7 @@ def _find_columns(path: Path, names: list[str], named: Mapping[str, str]) -> dic
     if unknown := given.keys() - {*ROLES}:
         raise BadInput(f"--column {min(unknown)}: there is no such role. Use one of: {', '.join(ROLES)}.")
     layouts = [layout | given for layout in LAYOUTS]
-    layout = min(layouts, key=lambda each: sum(_plain(name) not in plain for name in each.values()))
+    layout = next((each for each in layouts if {*map(_plain, each.values())} <= {*plain}), layouts[0])
     if absent := {role: name for role, name in layout.items() if _plain(name) not in plain}:
         raise BadInput(
             f"{path} has no column {', '.join(absent.values())}. Its columns are: {', '.join(names[:20])}. "

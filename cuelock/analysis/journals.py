@@ -16,6 +16,11 @@ from cuelock.data.tables import trial_rows
 from tasks.errors import BadInput
 
 KINDS = ("casino", "gonogo")
+# A trial that has one of these columns but not an earlier one has lost a line of its journal.
+FILLED_IN_ORDER = {
+    "casino": ("better_casino", "casino", "slot1", "slot1_result", "slot2", "slot2_result", "win"),
+    "gonogo": ("condition", "outcome"),
+}
 EXCLUDED = "excluded by the lab"
 # A birthday may fall between two runs.
 MOST_YEARS_APART = 1
@@ -147,10 +152,9 @@ def _run(journal: Journal) -> Run:
     }
     kind = header["task"] if header["task"] in KINDS else "other"
     rows = trial_rows(journal)
-    for row in rows if kind != "other" else ():
-        if row["status"] == "complete" and any(
-            row[name] is None for name in header["columns"].keys() - {"rt", "face"}
-        ):
+    for row in rows:
+        filled = [row[name] is not None for name in FILLED_IN_ORDER.get(kind, ())]
+        if filled != sorted(filled, reverse=True) or (row["status"] == "complete" and not all(filled)):
             raise BadInput(f"{journal.path} is damaged in trial {row['trial']}. Restore it from a backup.")
     return Run(header["participant"], header["label"], kind, rows, header["trials"], header, _counts(journal))
 

@@ -69,7 +69,13 @@ def _update_triggers(document: tomlkit.TOMLDocument, rig: Rig) -> None:
         _update(section, {"kind": trigger.kind} | trigger.model_dump())
         sections.append(section)
     document.pop("triggers", None)
-    document["triggers"] = sections or tomlkit.array().comment(NONE)
+    document["triggers"] = sections or _commented([], NONE)
+
+
+def _commented(value: Any, comment: str) -> Any:
+    item = tomlkit.item(value).comment(comment)
+    item.trivia.comment_ws = "  "
+    return item
 
 
 def _update(section: Any, values: dict[str, Any]) -> None:
@@ -79,6 +85,6 @@ def _update(section: Any, values: dict[str, Any]) -> None:
         del section[name]
     for name, value in values.items():
         if name not in section and isinstance(section, Table):
-            section[name] = tomlkit.item(value).comment(COMMENTS[name])
+            section[name] = _commented(value, COMMENTS[name])
         elif section.get(name) != value:
             section[name] = value

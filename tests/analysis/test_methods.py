@@ -20,7 +20,7 @@ ANY = Inclusion(each_response=False)
 
 def test_the_methods_tell_what_was_really_used_and_each_departure(tmp_path):
     usual = play("casino-reversed")
-    save(tmp_path, usual)
+    save(tmp_path, usual, mode="real")
     rig = usual.header["rig"] | {"triggers": [{"kind": "serial", "pulse_ms": 4.0}]}
     rig["display"] = rig["display"] | {"distance_cm": 55.0, "refresh_hz": 144.0}
     save(
@@ -29,7 +29,7 @@ def test_the_methods_tell_what_was_really_used_and_each_departure(tmp_path):
         mode="real",
         rig=rig,
     )
-    save(tmp_path, play("gonogo-social", "trials_per_condition=2", "break_every=3", who="03"))
+    save(tmp_path, play("gonogo-social", "trials_per_condition=2", "break_every=3", who="03"), mode="real")
     apparatus, changed, reversed_, social, analysis = methods(analyse(tmp_path).runs, 0, ANY)
     assert "144 Hz" in apparatus and "4 ms pulses on a serial port" in apparatus
     assert "0.7 s of fixation" in changed

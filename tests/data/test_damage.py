@@ -39,7 +39,7 @@ DAMAGE = {
 def test_a_damaged_or_missing_journal_is_named_and_stops_nobody_else(command, damage):
     simulate(command, "casino")
     DAMAGE[damage](journal("03", "casino"))
-    assert "03 · casino: sub-03_task-casino.jsonl is" in report(command)
+    assert "03 · Casino: sub-03_task-casino.jsonl is" in report(command)
     assert analysed() == ["01", "02"]
     assert command("exclude", "03", "--reason", "file lost")[0] == 0
     assert "no display" in command("run", "casino", "--participant=04", "--dry-run", "--data=data")[1]
