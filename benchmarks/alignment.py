@@ -13,7 +13,7 @@ import numpy as np
 
 from cuelock.analysis.alignment.job import align_files
 from cuelock.analysis.alignment.recordings import read_recording
-from tasks.errors import BadInput
+from cuelock.errors import BadInput
 from tests.analysis.alignment.damage import casino, copy, gonogo, matched, score
 from tests.analysis.alignment.formats import table
 

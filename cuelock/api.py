@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cuelock.cli.main import launch
+from cuelock.errors import BadInput
 from cuelock.experiment import Experiment
 from stimuli.drawing import Box, Cross, Disc, Door, Picture, Polygon, Text
 from stimuli.look import Look
-from tasks.errors import BadInput
 from tasks.players import Player
 from tasks.screens import Blank, Fixation
 from tasks.settings import Cents, Count, Duration, Gap, Key, Keys, Probability, Settings, Timing

@@ -13,8 +13,8 @@ from typing import Any
 
 from pydantic import PydanticUserError
 
+from cuelock.errors import BadInput
 from stimuli.look import Look
-from tasks.errors import BadInput
 from tasks.players import Player
 from tasks.settings import Keys, Settings, Timing
 from tasks.task import Task
@@ -30,6 +30,7 @@ class Experiment:
     rules: type[Task[Any]]
     look: type[Look[Any]]
     players: Mapping[str, type[Player]] = field(default_factory=dict)
+    analysis: type[Any] | str | None = None
 
     def player(self, name: str | None) -> tuple[str, type[Player]]:
         players = {**self.players, "random": Player}

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from cuelock.config.protocols import load_programme
+from cuelock.config.protocols import load_protocol
 from tasks.markers import PRACTICE_OFFSET, marker_table
 
 DOCS = Path(__file__).resolve().parent
@@ -19,7 +19,7 @@ def section(kind: str, name: str) -> str:
     if kind == "file":
         language = {"toml": "toml", "py": "python"}[name.rpartition(".")[2]]
         return f"```{language}\n{(DOCS.parent / name).read_text('utf-8')}```\n"
-    tasks = [protocol.rules() for protocol in load_programme(name).protocols]
+    tasks = [protocol.rules() for protocol in load_protocol(name).protocols]
     if kind == "columns":
         return table(
             ["Column", "Meaning", "Values"],

@@ -8,9 +8,9 @@ from pathlib import Path
 from PIL import Image
 from psychopy import visual
 
-from cuelock.config.protocols import load_programme
+from cuelock.config.protocols import load_protocol
 from stimuli.drawing import Text
-from stimuli.stage import Stage
+from stimuli.renderer import Renderer
 from tasks.casino.rules import Doors, Machines
 from tasks.gonogo.rules import Cue, Outcome, Target
 from tasks.steps import Screen
@@ -32,11 +32,11 @@ PANELS: list[tuple[str, Screen, str]] = [
 
 
 def screenshot(window: visual.Window, protocol_name: str, screen: Screen) -> Image.Image:
-    (protocol,) = load_programme(protocol_name).protocols
+    (protocol,) = load_protocol(protocol_name).protocols
     kind, settings = protocol.experiment.look, protocol.settings
     window.color = settings.background
     window.clearBuffer()
-    Stage(window, kind(settings, kind.gather(settings, real=False)), PX_PER_DEG).draw(screen)
+    Renderer(window, kind(settings, kind.gather(settings, real=False)), PX_PER_DEG).draw(screen)
     return window.getMovieFrame(buffer="back")
 
 

@@ -11,7 +11,7 @@ from stimuli.look import Look
 from stimuli.machines import EXTENT, GREY, Bar, Machine, Points, Wall
 from tasks.casino.rules import Casino, Doors, Machines
 from tasks.casino.settings import POINTS, SIDES, SLOTS, CasinoSettings
-from tasks.errors import BadInput
+from tasks.errors import TaskError
 from tasks.screens import Goodbye, Rest, TooSlow
 from tasks.steps import Screen
 
@@ -47,7 +47,7 @@ class CasinoLook(Look[CasinoSettings]):
         width = settings.stimulus_deg * (2 + 2 * MARGIN)
         height = settings.stimulus_deg * (2 * EXTENT[1] / EXTENT[0] + 2 * MARGIN + BAR_ROOM)
         if width > settings.scene_deg[0] + 1e-9 or height > settings.scene_deg[1] + 1e-9:
-            raise BadInput(
+            raise TaskError(
                 f"Four machines of stimulus_deg = {settings.stimulus_deg:g} do not fit in scene_deg = "
                 f"{settings.scene_deg}. Make the scene at least [{width:g}, {height:g}], or them smaller."
             )

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from stimuli.canvas import Canvas, Point, arc, shade
 from stimuli.figures import Figure
-from stimuli.pen import Pen, Point, arc, shade
 
 BRASS, STONE, GLOW = "#E3B95B", "#B9B4AA", "#FFE9A8"
 EXTENT = (3.8, 6.0)
@@ -22,7 +22,7 @@ class Door(Figure):
     def size(self) -> Point:
         return self.height * EXTENT[0] / EXTENT[1], self.height
 
-    def trace(self, pen: Pen) -> None:
+    def trace(self, pen: Canvas) -> None:
         frame = "#FFD45E" if self.chosen else STONE
         for half, colour in ((1.7, frame), (1.46, shade(frame, -0.3)), (1.36, "#1E1A18")):
             pen.polygon([(half, -2.8), *arc(0, 1.3, half, half, 0, 180), (-half, -2.8)], colour)
@@ -37,7 +37,7 @@ class Door(Figure):
         pen.box(0, -2.85, 3.8, 0.3, shade(frame, -0.15), 0.04)
         pen.box(0, -2.73, 3.8, 0.07, shade(frame, 0.3), 0.03)
 
-    def _leaf(self, pen: Pen) -> None:
+    def _leaf(self, pen: Canvas) -> None:
         def swung(x: float, y: float) -> Point:
             """The leaf turns inwards on its left edge, so that its right edge is nearer and shorter."""
             share = (x + 1.3) / 2.6 if self.chosen else 0

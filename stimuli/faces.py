@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from stimuli.pictures import read_picture, sha256
-from tasks.errors import BadInput
+from tasks.errors import TaskError
 
 EXPRESSIONS = ("happy", "angry")
 SUFFIXES = (".bmp", ".tif", ".tiff", ".jpg", ".jpeg", ".png")
@@ -60,7 +60,7 @@ SEX_IN_NAME = re.compile(r"(?<![a-z])(?:(f|w|female|wom[ae]n)|m|male|m[ae]n)(?![
 
 def drawn(women: int, men: int) -> Faces:
     if max(women, men) > DRAWN_OF_EACH_SEX:
-        raise BadInput(
+        raise TaskError(
             f"There are {DRAWN_OF_EACH_SEX} drawn women and as many men. Lower `women` and `men`, "
             "or set `faces` to a folder of photographs."
         )
@@ -74,7 +74,7 @@ def _pictures(folder: Path) -> Iterator[Path]:
     for parent, folders, names in os.walk(folder, followlinks=True):
         seen += len(names) + 1
         if seen > MOST_FILES:
-            raise BadInput(
+            raise TaskError(
                 f"{folder} holds over {MOST_FILES:,} files. Set `faces` to the face set's own folder."
             )
         folders[:] = sorted((name for name in folders if name[0] != "."), key=str.lower)
@@ -104,7 +104,7 @@ def _identify(path: Path, folder: Path) -> Found | None:
 def _describe(path: Path) -> dict[str, Any]:
     image = read_picture(path, 256)
     if image.convert("RGB").getbbox() is None:
-        raise BadInput(f"{path} is all black. Put a good copy there.")
+        raise TaskError(f"{path} is all black. Put a good copy there.")
     return {"file": str(path), "sha256": sha256(path), "proportions": round(image.width / image.height, 4)}
 
 
@@ -112,19 +112,19 @@ def find(location: str, women: int, men: int) -> Faces:
     """Return the lowest-numbered women and men who have both expressions, with each file's hash."""
     folder = Path(location).absolute()
     if not folder.is_dir():
-        raise BadInput(
+        raise TaskError(
             f'There is no folder {folder}. Set `faces` to the folder of a face set, or to "drawn".'
         )
     found = [picture for path in _pictures(folder) if (picture := _identify(path, folder))]
     sets = sorted({picture.set for picture in found})
     if not sets:
-        raise BadInput(
+        raise TaskError(
             f"{folder} has no pictures named as in {', '.join(naming.title for naming in NAMINGS)}, "
             "and none in folders called happy and angry. Check the setting `faces`."
         )
     if len(sets) > 1:
         examples = (f"{name} ({next(p.path.name for p in found if p.set == name)})" for name in sets)
-        raise BadInput(f"{folder} mixes {' and '.join(examples)}. Set `faces` to a folder with one set.")
+        raise TaskError(f"{folder} mixes {' and '.join(examples)}. Set `faces` to a folder with one set.")
     people: People = defaultdict(dict)
     for picture in sorted(found, key=lambda picture: picture.second_best):
         people[picture.who, picture.sex].setdefault(picture.expression, picture.path)
@@ -136,10 +136,10 @@ def find(location: str, women: int, men: int) -> Faces:
         for expression in EXPRESSIONS:
             try:
                 faces[who][expression] = _describe(people[who, sex][expression])
-            except BadInput as problem:
+            except TaskError as problem:
                 problems.append(str(problem))
     if problems:
-        raise BadInput("\n".join(problems))
+        raise TaskError("\n".join(problems))
     return faces
 
 
@@ -165,7 +165,7 @@ def _choose(people: People, women: int, men: int, source: str) -> list[tuple[str
             listed = f" ({'; '.join(gaps[:10])}{'; and more' if gaps[10:] else ''})" if gaps else ""
             problems.append(f"{len(complete)} of the {needed} {noun} needed{listed}")
     if problems:
-        raise BadInput(
+        raise TaskError(
             f"{source} has both expressions for only {', and '.join(problems)}. Add the pictures "
             "(open-mouthed and frontal where the set says; in plain folders, under one name in both), "
             "or lower `women` and `men` in the protocol."

@@ -10,7 +10,7 @@ from typing import ClassVar
 
 from PIL import Image
 
-from stimuli.pen import Pen, Point, arc
+from stimuli.canvas import Canvas, Point, arc
 
 WHITE = "#F2F2F2"
 
@@ -73,10 +73,10 @@ class Figure(Drawing):
     fineness = 4
 
     @abstractmethod
-    def trace(self, pen: Pen) -> None: ...
+    def trace(self, pen: Canvas) -> None: ...
 
     def paint(self, px_per_deg: float) -> Image.Image:
-        pen = Pen(self.pixels(px_per_deg), self.sheet or self.size, self.fineness)
+        pen = Canvas(self.pixels(px_per_deg), self.sheet or self.size, self.fineness)
         self.trace(pen)
         return pen.finish()
 
@@ -95,7 +95,7 @@ class Box(Figure):
     def size(self) -> Point:
         return self.width, self.height
 
-    def trace(self, pen: Pen) -> None:
+    def trace(self, pen: Canvas) -> None:
         pen.box(0, 0, self.width, self.height, self.colour, self.radius)
         if self.line:
             inner = (self.width - 2 * self.line, self.height - 2 * self.line)
@@ -111,7 +111,7 @@ class Disc(Figure):
     def size(self) -> Point:
         return self.diameter, self.diameter
 
-    def trace(self, pen: Pen) -> None:
+    def trace(self, pen: Canvas) -> None:
         radius = self.diameter / 2
         # Two staggered outlines, so that a large disc shows no facets.
         for start in (0, 2.5):
@@ -132,7 +132,7 @@ class Polygon(Figure):
     def size(self) -> Point:
         return 2 * max(abs(x) for x, _ in self.corners), 2 * max(abs(y) for _, y in self.corners)
 
-    def trace(self, pen: Pen) -> None:
+    def trace(self, pen: Canvas) -> None:
         pen.polygon(self.corners, self.colour)
 
 
@@ -145,6 +145,6 @@ class Cross(Figure):
     def size(self) -> Point:
         return self.width, self.width
 
-    def trace(self, pen: Pen) -> None:
+    def trace(self, pen: Canvas) -> None:
         pen.box(0, 0, self.width, self.width / 7, self.colour)
         pen.box(0, 0, self.width / 7, self.width, self.colour)

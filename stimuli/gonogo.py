@@ -9,15 +9,15 @@ from typing import Any
 from PIL import Image
 
 from stimuli import faces
+from stimuli.canvas import Point
 from stimuli.figures import Box, Cross, Disc, Drawing, Polygon, Scene
 from stimuli.layout import column, row
 from stimuli.look import Look
-from stimuli.pen import Point
 from stimuli.pictures import Photograph, luminance
 from stimuli.portraits import Portrait
 from stimuli.shapes import Shape
 from stimuli.text import Text
-from tasks.errors import BadInput
+from tasks.errors import TaskError
 from tasks.gonogo.rules import Cue, GoNoGo, Outcome, Target
 from tasks.gonogo.settings import CONDITIONS, PRACTICE_SHAPES, GoNoGoSettings
 from tasks.screens import Goodbye, Rest
@@ -64,7 +64,7 @@ class GoNoGoLook(Look[GoNoGoSettings]):
     @classmethod
     def gather(cls, settings: GoNoGoSettings, real: bool) -> dict[str, Any]:
         if luminance(settings.background) > LIGHTEST_BACKGROUND:
-            raise BadInput(
+            raise TaskError(
                 f"The shapes and the white circle would hardly show on background = {settings.background!r}. "
                 'Choose one no lighter than "#949494".'
             )
@@ -72,7 +72,7 @@ class GoNoGoLook(Look[GoNoGoSettings]):
         if settings.version == "monetary":
             return materials
         if real and not settings.faces:
-            raise BadInput(
+            raise TaskError(
                 "A real run of the social version needs faces. In the protocol, set faces = 'folder' to your "
                 'copy of a face set, or faces = "drawn" to use the drawn stand-ins on purpose.'
             )

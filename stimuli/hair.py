@@ -5,7 +5,7 @@ Units are those of a portrait: the head is 3 wide, from −1.9 at the chin to 2.
 
 from dataclasses import dataclass
 
-from stimuli.pen import Point, arc, curve, mirrored
+from stimuli.canvas import Point, arc, curve, mirrored
 
 Outline = list[Point]
 

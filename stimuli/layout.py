@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from PIL import Image
 
+from stimuli.canvas import Canvas, Point
 from stimuli.figures import Drawing, Figure, Placed, Scene, span
-from stimuli.pen import Pen, Point
 from stimuli.text import Text
 
 PAGE_HEIGHT = 15.0
@@ -52,7 +52,7 @@ class Keycap(Figure):
     def size(self) -> Point:
         return max(1.1, self.label.size[0] + 0.5), 1.1
 
-    def trace(self, pen: Pen) -> None:
+    def trace(self, pen: Canvas) -> None:
         pen.box(0, 0, *self.size, "#9A9CA3", 0.2)
         pen.box(0, 0.06, self.size[0] - 0.1, 0.9, "#F2F2F4", 0.16)
 

@@ -11,7 +11,7 @@ from stimuli.pictures import luminance
 from stimuli.prose import Prose
 from stimuli.text import Text
 from tasks import screens
-from tasks.errors import BadInput
+from tasks.errors import TaskError
 from tasks.settings import ends
 from tasks.steps import Screen
 from tasks.task import S, Task
@@ -67,7 +67,7 @@ class Look(Generic[S]):
 
     def scene(self, screen: Screen) -> Scene:
         """Return the drawings of one of the task's own screens, from back to front."""
-        raise BadInput(f"{type(self).__name__} cannot draw {screen}. Add that screen to its `scene`.")
+        raise TaskError(f"{type(self).__name__} cannot draw {screen}. Add that screen to its `scene`.")
 
     def illustration(self, name: str) -> Scene:
         """Return the picture on a page of instructions, up to about 22° by 7°."""
@@ -112,7 +112,7 @@ class Look(Generic[S]):
         """Return an entry of the wording, filled in. The task's own entries need no table name."""
         text = self.wording.get(f"{self.section}.{key}", self.wording.get(key))
         if text is None:
-            raise BadInput(
+            raise TaskError(
                 f"{type(self).__name__} has no text for {key!r}. Add it to its `pages` or `words`."
             )
         return wording.fill(text, {**self.values, **values})
@@ -169,7 +169,7 @@ def require_fit(look: Look[Any], screens: Iterable[Screen], width_deg: float, he
             remedy = (
                 "shorten the wording" if isinstance(screen, PROSE) else "make the protocol's stimuli smaller"
             )
-            raise BadInput(
+            raise TaskError(
                 f"The {screen.kind.replace('_', ' ')} screen does not fit: it needs {width:.1f}° × "
                 f"{height:.1f}°, and the display gives {width_deg:.1f}° × {height_deg:.1f}°. Check the rig's "
                 f"diagonal_inch and distance_cm, seat the participant closer, or {remedy}."

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from PIL import Image
 
+from stimuli.canvas import Canvas, Point, arc, mirrored, mix, shade, star
 from stimuli.figures import Figure
 from stimuli.layout import overlaid
-from stimuli.pen import Pen, Point, arc, mirrored, mix, shade, star
 from stimuli.text import Text
 
 EXTENT = (6.0, 3.9)
@@ -34,7 +34,7 @@ class Machine(Figure):
     def size(self) -> Point:
         return self.width, self.width * EXTENT[1] / EXTENT[0]
 
-    def trace(self, pen: Pen) -> None:
+    def trace(self, pen: Canvas) -> None:
         colour, lit = self.colour, self.colour != GREY
         steel, paper, lamp = (STEEL, PAPER, "#FFF6D6") if lit else ("#858585", "#999999", "#999999")
         self._lever(pen, steel)
@@ -58,14 +58,14 @@ class Machine(Figure):
         pen.box(1.3, -1.23, 0.7, 0.06, steel, 0.03)
         pen.box(0, -1.8, 6, 0.3, shade(colour, -0.12), 0.1)
 
-    def _lever(self, pen: Pen, steel: str) -> None:
+    def _lever(self, pen: Canvas, steel: str) -> None:
         knob = (2.72, -0.95 if self.pulled else 1.25)
         pen.box(2.5, -0.15, 0.56, 0.7, shade(steel, -0.35), 0.12)
         pen.line([(2.66, -0.15), knob], 0.13, steel)
         pen.disc(*knob, 0.27, shade(self.colour, 0.15))
         pen.disc(knob[0] - 0.08, knob[1] + 0.08, 0.08, shade(self.colour, 0.5))
 
-    def _sign(self, pen: Pen, light: str) -> None:
+    def _sign(self, pen: Canvas, light: str) -> None:
         dark = shade(self.colour, -0.45)
         if self.style == "round":
             pen.polygon(arc(0, 1.06, 1.85, 0.72, 0, 180), dark)
@@ -80,7 +80,7 @@ class Machine(Figure):
             for x in (-1.2, -0.6, 0, 0.6, 1.2):
                 pen.disc(x, 1.43, 0.13, light)
 
-    def _reel(self, pen: Pen, reel: int, paper: str, ink: str) -> None:
+    def _reel(self, pen: Canvas, reel: int, paper: str, ink: str) -> None:
         x = 1.07 * reel
         for height, amount in ((1.38, -0.3), (1.2, -0.17), (1.0, -0.07), (0.76, 0)):
             pen.box(x, 0, 0.98, height, shade(paper, amount))
@@ -114,7 +114,7 @@ class Points(Figure):
     def size(self) -> Point:
         return WINDOW[0] * self.width / EXTENT[0], WINDOW[1] * self.width / EXTENT[0]
 
-    def trace(self, pen: Pen) -> None:
+    def trace(self, pen: Canvas) -> None:
         pen.box(0, 0, *WINDOW, INK, 0.1)
         pen.box(0, 0, WINDOW[0] - 0.12, WINDOW[1] - 0.12, PAPER, 0.06)
 
@@ -137,7 +137,7 @@ class Wall(Figure):
     def size(self) -> Point:
         return self.width, self.height
 
-    def trace(self, pen: Pen) -> None:
+    def trace(self, pen: Canvas) -> None:
         pattern, edge = shade(self.colour, 0.09), shade(self.colour, 0.3)
         pen.box(0, 0, *self.size, self.colour)
         step = self.width / 16
@@ -165,6 +165,6 @@ class Bar(Figure):
     def size(self) -> Point:
         return self.width, self.width / 6
 
-    def trace(self, pen: Pen) -> None:
+    def trace(self, pen: Canvas) -> None:
         pen.box(0, 0, 6, 1, "#141414", 0.22)
         pen.box(0, 0, 5.82, 0.82, self.colour, 0.14)

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from PIL import Image, ImageColor, ImageOps
 
+from stimuli.canvas import Point
 from stimuli.figures import Drawing
-from stimuli.pen import Point
-from tasks.errors import BadInput
+from tasks.errors import TaskError
 
 FACE_LUMINANCE = 0.25
 SRGB_WEIGHTS = (0.2126, 0.7152, 0.0722)
@@ -44,7 +44,7 @@ def read_picture(file: str | Path, at_least_px: int) -> Image.Image:
             return image.reduce(max(1, min(image.size) // (2 * at_least_px))).convert("RGBA")
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
         cause = getattr(error, "strerror", None) or "it is damaged, far too large, or not a picture"
-        raise BadInput(f"{file} cannot be read: {cause}. Put a good copy there.") from None
+        raise TaskError(f"{file} cannot be read: {cause}. Put a good copy there.") from None
 
 
 @cache
@@ -105,7 +105,9 @@ class Photograph(Drawing):
     def paint(self, px_per_deg: float) -> Image.Image:
         pixels = self.pixels(px_per_deg)
         if sha256(self.file) != self.sha256:
-            raise BadInput(f"{self.file} is gone or has changed since this run began. Put the original back.")
+            raise TaskError(
+                f"{self.file} is gone or has changed since this run began. Put the original back."
+            )
         image = ImageOps.fit(read_picture(self.file, max(pixels)), pixels, Image.Resampling.LANCZOS)
         backed = Image.alpha_composite(Image.new("RGBA", pixels, "grey"), image)
         return exposed(backed.convert("RGB"), FACE_LUMINANCE).convert("RGBA")

@@ -6,8 +6,8 @@ from random import Random
 from PIL import Image
 
 from stimuli import hair
+from stimuli.canvas import Canvas, Point, arc, curve, mirrored, mix, shade
 from stimuli.figures import Figure
-from stimuli.pen import Pen, Point, arc, curve, mirrored, mix, shade
 from stimuli.pictures import FACE_LUMINANCE, exposed
 
 EXTENT = (4.8, 6.0)
@@ -63,7 +63,7 @@ class Portrait(Figure):
     def paint(self, px_per_deg: float) -> Image.Image:
         return exposed(super().paint(px_per_deg).convert("RGB"), FACE_LUMINANCE).convert("RGBA")
 
-    def trace(self, pen: Pen) -> None:
+    def trace(self, pen: Canvas) -> None:
         # Each complexion comes three times, with another style and colour of hair each time.
         turn, skin = self.number // len(COMPLEXIONS), self._complexion.skin
         styles = hair.WOMEN if self.woman else hair.MEN
@@ -81,14 +81,14 @@ class Portrait(Figure):
         for outline in style.over:
             pen.polygon(outline, colour)
 
-    def _body(self, pen: Pen, skin: str) -> None:
+    def _body(self, pen: Canvas, skin: str) -> None:
         neck, shoulder = (0.56, 2.05) if self.woman else (0.76, 2.35)
         shirt = SHIRTS[(self.number + 2 * self.woman) % len(SHIRTS)]
         pen.polygon(mirrored(curve((neck, -2.15), (shoulder - 0.15, -2.35), (shoulder, -3.05))), shirt)
         pen.polygon(arc(0, -2.2, neck + 0.14, 0.6, 175, 365), shade(shirt, -0.3))
         pen.polygon([(-neck, -1), *arc(0, -2.2, neck, 0.46, 180, 360), (neck, -1)], shade(skin, -0.17))
 
-    def _head(self, pen: Pen, skin: str, hair_colour: str) -> None:
+    def _head(self, pen: Canvas, skin: str, hair_colour: str) -> None:
         jaw = self._varied("jaw", 1.0, 1.22) + 0.2 * (not self.woman)
         chin = -self._varied("chin", 1.82, 1.98)
         cheek = curve((1.45, 0.4), (1.48, -0.55), (jaw - 0.02, -1.1), (jaw - 0.42, chin), (0, chin))
@@ -105,7 +105,7 @@ class Portrait(Figure):
             for side in (-1, 1):
                 pen.polygon(arc(side * 0.95, -0.33, 0.28, 0.2), mix(skin, "#D4574F", 0.18))
 
-    def _eye(self, pen: Pen, side: int, skin: str) -> None:
+    def _eye(self, pen: Canvas, side: int, skin: str) -> None:
         x, half = side * self._varied("eyes", 0.58, 0.66), self._varied("eye width", 0.29, 0.33)
         inner, outer = (x - side * half, 0.2), (x + side * half, 0.22 if self.happy else 0.36)
         lid = curve(inner, (x, 0.66 if self.happy else 0.4), outer)
@@ -127,7 +127,7 @@ class Portrait(Figure):
             shade(skin, -0.15),
         )
 
-    def _brow(self, pen: Pen, side: int, colour: str) -> None:
+    def _brow(self, pen: Canvas, side: int, colour: str) -> None:
         thick = self._varied("brow", 0.1, 0.14) + 0.06 * (not self.woman)
         start, bend, end = (
             ((0.3, 0.8), (0.7, 1.04), (1.04, 0.74))
@@ -140,7 +140,7 @@ class Portrait(Figure):
             furrow = curve((side * 0.08, 0.45), (side * 0.06, 0.7), (side * 0.15, 0.92))
             pen.line(furrow, 0.04, shade(self._complexion.skin, -0.35))
 
-    def _nose(self, pen: Pen, skin: str) -> None:
+    def _nose(self, pen: Canvas, skin: str) -> None:
         half, crease = self._varied("nose", 0.2, 0.29) + 0.03 * (not self.woman), shade(skin, -0.33)
         pen.polygon(
             curve((0.08, 0.2), (0.14, -0.1), (half, -0.32), (0.1, -0.45), (0.05, -0.3)), shade(skin, -0.1)
@@ -163,7 +163,7 @@ class Portrait(Figure):
         for side in () if self._beard else (-1, 1):
             pen.line([(side * x, y) for x, y in curve(*fold)], 0.035, shade(skin, -0.22))
 
-    def _mouth(self, pen: Pen, skin: str) -> None:
+    def _mouth(self, pen: Canvas, skin: str) -> None:
         """Both mouths show teeth, so that teeth do not signal the outcome."""
         half = self._varied("mouth", 0.68, 0.76)
         if self.happy:

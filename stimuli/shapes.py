@@ -7,8 +7,8 @@ from itertools import pairwise
 
 from PIL import Image, ImageChops, ImageDraw
 
+from stimuli.canvas import Point, arc, curve, mirrored, star
 from stimuli.figures import Drawing
-from stimuli.pen import Point, arc, curve, mirrored, star
 
 AREA = 0.25  # of the square on a shape's longer side
 FINENESS = 3

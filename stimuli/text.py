@@ -9,8 +9,8 @@ from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFont
 
+from stimuli.canvas import Point
 from stimuli.figures import WHITE, Drawing
-from stimuli.pen import Point
 
 LEADING = 1.4
 # Lines are broken at this size, so that they break at the same words on every screen.

@@ -11,8 +11,8 @@ from pathlib import Path
 from PIL import ImageFont, features
 
 from stimuli.text import NEEDS_RAQM, missing_letters
-from tasks.errors import BadInput
-from tasks.settings import leaves, nearest_name
+from tasks.errors import TaskError
+from tasks.settings import flatten, nearest_name
 
 BUILT_IN = Path(__file__).with_suffix(".toml")
 COMMON = ("font", "shared", "operator", "keys")
@@ -23,16 +23,16 @@ LONGEST_TEXT = 2000
 
 def _read(path: Path) -> dict[str, str]:
     try:
-        entries = dict(leaves(tomllib.loads(path.read_text(encoding="utf-8-sig"))))
+        entries = dict(flatten(tomllib.loads(path.read_text(encoding="utf-8-sig"))))
     except OSError as error:
-        raise BadInput(f"{path} cannot be read: {error.strerror}. Check the setting `wording`.") from None
+        raise TaskError(f"{path} cannot be read: {error.strerror}. Check the setting `wording`.") from None
     except UnicodeDecodeError:
-        raise BadInput(f"{path} is not UTF-8 text. Save it again with the encoding UTF-8.") from None
+        raise TaskError(f"{path} is not UTF-8 text. Save it again with the encoding UTF-8.") from None
     except (ValueError, RecursionError) as error:
-        raise BadInput(f'{path} is not valid TOML: {error}. Write each entry as name = "text".') from None
+        raise TaskError(f'{path} is not valid TOML: {error}. Write each entry as name = "text".') from None
     for key, text in entries.items():
         if not isinstance(text, str) or len(text) > LONGEST_TEXT:
-            raise BadInput(f"{path}: {key} must be text in quotes, of at most {LONGEST_TEXT} characters.")
+            raise TaskError(f"{path}: {key} must be text in quotes, of at most {LONGEST_TEXT} characters.")
         if key != "font":
             entries[key] = unicodedata.normalize("NFC", text.replace("\t", " ").strip())
     return entries
@@ -61,14 +61,14 @@ def replaced(wording: Mapping[str, str], file: str) -> dict[str, str]:
     has_own = any(key.startswith(f"{OWN}.") for key in wording)
     for key in changes:
         if key not in known and not key.startswith("keys." if has_own else ("keys.", f"{OWN}.")):
-            raise BadInput(f"{file}: there is no entry {key}. {_hint(key, known)}")
+            raise TaskError(f"{file}: there is no entry {key}. {_hint(key, known)}")
     if changes.get("font"):
         changes["font"] = font = str(Path(file).absolute().parent / changes["font"])
         try:
             # Given a path that is not there, Pillow would look among this PC's own fonts.
             ImageFont.truetype(BytesIO(Path(font).read_bytes()))
         except (OSError, ValueError):
-            raise BadInput(f"{file}: the font {font} cannot be read. Name a .ttf or .otf file.") from None
+            raise TaskError(f"{file}: the font {font} cannot be read. Name a .ttf or .otf file.") from None
     return {**wording, **{key: text for key, text in changes.items() if key in wording or key[:5] == "keys."}}
 
 
@@ -90,18 +90,18 @@ def check(
         for name in PLACEHOLDER.findall(text):
             if name not in allowed:
                 hint = _hint(f"{{{name}}}", (f"{{{known}}}" for known in allowed))
-                raise BadInput(f"{source}: {key} has the unknown placeholder {{{name}}}. {hint}")
+                raise TaskError(f"{source}: {key} has the unknown placeholder {{{name}}}. {hint}")
         if set("{}") & set(PLACEHOLDER.sub("", text)):
-            raise BadInput(
+            raise TaskError(
                 f"{source}: {key} has a brace without its partner. Write a placeholder as {{name}}."
             )
         shown += "\n" + PLACEHOLDER.sub(lambda found: values.get(found[1], ""), text)
     if lacking := missing_letters(shown, font):
-        raise BadInput(
+        raise TaskError(
             f"{source}: the font {Path(font).name or 'Noto Sans'} has no {' '.join(lacking[:10])}. "
             'In a wording file, set font = "..." to a .ttf or .otf file that has these.'
         )
     if NEEDS_RAQM.search(shown) and not features.check("raqm"):
-        raise BadInput(
+        raise TaskError(
             f"{source}: this script needs the FriBiDi library, so that Pillow can use Raqm. Install it."
         )

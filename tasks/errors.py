@@ -1,9 +1,9 @@
-"""The two ways in which a job ends early that are no fault of the program."""
+"""The error for a task that cannot run as it is defined."""
 
 
-class BadInput(Exception):
-    """A file, setting or argument is wrong. The message names the cause and the remedy."""
+class TaskError(Exception):
+    """A task's rules, settings or stimuli are wrong."""
 
-
-class Quit(Exception):
-    """A run stops before its end. The message says why."""
+    def __init__(self, cause: str, remedy: str = "") -> None:
+        super().__init__(f"{cause} {remedy}".strip())
+        self.cause, self.remedy = cause, remedy

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
-from tasks.chance import Chance
-from tasks.errors import BadInput
+from tasks.errors import TaskError
+from tasks.random_draws import RandomGenerator
 from tasks.steps import Ask, Screen
 from tasks.traits import Trait
 
@@ -14,16 +14,16 @@ class Player:
 
     traits: ClassVar[Mapping[str, Trait]] = {}
 
-    def __init__(self, settings: Any, chance: Chance, fixed: Mapping[str, float]) -> None:
+    def __init__(self, settings: Any, chance: RandomGenerator, fixed: Mapping[str, float]) -> None:
         self.settings, self.chance = settings, chance
         drawn = self.draw_parameters()
         if unknown := fixed.keys() - drawn.keys():
             known = ", ".join(drawn) or "none"
-            raise BadInput(f"This player has no parameter {min(unknown)!r}. It has: {known}.")
+            raise TaskError(f"This player has no parameter {min(unknown)!r}. It has: {known}.")
         for name in sorted(fixed.keys() & self.traits.keys()):
             low, high = self.traits[name].bounds
             if not low <= fixed[name] <= high:
-                raise BadInput(f"{name} = {fixed[name]:g} is out of range. Give {low:g} to {high:g}.")
+                raise TaskError(f"{name} = {fixed[name]:g} is out of range. Give {low:g} to {high:g}.")
         self.parameters = drawn | dict(fixed)
 
     def draw_parameters(self) -> dict[str, float]:

@@ -7,8 +7,8 @@ from itertools import chain, islice
 from types import SimpleNamespace
 from typing import Any
 
-from tasks import lessons
-from tasks.errors import BadInput
+from tasks import instructions
+from tasks.errors import TaskError
 from tasks.markers import marker_table, practice_name
 from tasks.screens import Fixation, Goodbye, Paused, PracticeStarts, Ready, Rest, TaskStarts, TooSlow
 from tasks.settings import CONTINUE_KEY, MOST_TRIALS, ends
@@ -53,7 +53,7 @@ def draw_plans(task: Task[Any], setup: Setup) -> dict[Phase, Plan]:
 
     main = task.plan(setup)
     if not 1 <= sum(map(len, main.blocks)) <= MOST_TRIALS:
-        raise BadInput(f"A run has 1 to {MOST_TRIALS:,} trials. Change the number in the protocol.")
+        raise TaskError(f"A run has 1 to {MOST_TRIALS:,} trials. Change the number in the protocol.")
     main, practice = jittered(main), task.plan_practice(setup)
     first = list(islice(chain.from_iterable(practice.blocks), task.settings.practice_trials))
     return {Phase.TRIAL: main, Phase.PRACTICE: jittered(replace(practice, blocks=[first]))}
@@ -92,7 +92,7 @@ class Scheduler:
         """Return the name and code that a marker has in this part."""
         known = practice_name(name) if part.phase is Phase.PRACTICE else name
         if known not in self._markers:
-            raise BadInput(f"The task sends a marker {name!r}. Add it to the task's `markers`.")
+            raise TaskError(f"The task sends a marker {name!r}. Add it to the task's `markers`.")
         return known, self._markers[known].code
 
     def play(self, part: Part) -> Steps:
@@ -130,7 +130,7 @@ class Scheduler:
                 yield from self._pay(step, part)
                 continue
             if step.then and step.then.cents:
-                raise BadInput(
+                raise TaskError(
                     "A `then` screen follows any answer, so it cannot pay. Yield a Show that does."
                 )
             press = yield step
@@ -154,12 +154,12 @@ class Scheduler:
         balance_cents = self.balance_cents if self.task.pays else None
         match part.phase:
             case Phase.INSTRUCTIONS:
-                yield from lessons.instruct(self.task.pages, keys)
+                yield from instructions.show_pages(self.task.pages, keys)
                 if self._values[Phase.PRACTICE]:
                     yield Ask(PracticeStarts(), onward)
                     yield Show(Fixation(), seconds.settle)
             case Phase.QUESTIONS:
-                yield from lessons.examine(self.task.questions, keys)
+                yield from instructions.ask_questions(self.task.questions, keys)
                 yield Ask(TaskStarts(), onward)
             case Phase.BLOCK:
                 yield Show(Fixation(), seconds.settle, marker="block")

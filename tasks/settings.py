@@ -25,13 +25,13 @@ MISSPELLING_SIMILARITY = 0.75
 Span = float | list[float]
 
 
-def leaves(values: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:
+def flatten(values: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:
     """Yield each setting under its dotted name."""
     if not isinstance(values, Mapping):
         yield prefix, values
         return
     for name, value in values.items():
-        yield from leaves(value, f"{prefix}.{name}" if prefix else name)
+        yield from flatten(value, f"{prefix}.{name}" if prefix else name)
 
 
 def nearest_name(typed: str, names: Iterable[str]) -> str | None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from types import SimpleNamespace
 from typing import Any, ClassVar, Generic, TypeVar
 
-from tasks.chance import Chance
+from tasks.random_draws import RandomGenerator
 from tasks.settings import Settings
 from tasks.steps import Steps
 
@@ -40,7 +40,7 @@ class Plan:
     """All that is decided before trial 1, as plain JSON data.
 
     `blocks` lists each trial's own values, and `given` those that all trials share. `luck` holds named
-    piles from `Chance.luck`. The scheduler draws `jitters`.
+    piles from `RandomGenerator.luck`. The scheduler draws `jitters`.
     """
 
     blocks: Sequence[Sequence[Mapping[str, Any]]]
@@ -58,13 +58,13 @@ class Setup:
     """
 
     participant: str
-    chance: Chance
+    chance: RandomGenerator
     kept: dict[str, Any]
     materials: Mapping[str, Any]
 
-    def keep(self, name: str, draw: Callable[[Chance], Any]) -> Any:
+    def keep(self, name: str, draw: Callable[[RandomGenerator], Any]) -> Any:
         """Return the participant's `name`. It is drawn from their ID, so that two PCs agree on it."""
-        return self.kept.setdefault(name, draw(Chance(f"{name} {self.participant}")))
+        return self.kept.setdefault(name, draw(RandomGenerator(f"{name} {self.participant}")))
 
 
 @dataclass(frozen=True)

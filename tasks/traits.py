@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from tasks.chance import Chance
+from tasks.random_draws import RandomGenerator
 from tasks.settings import LONGEST_S
 
 Bounds = tuple[float, float]
@@ -28,7 +28,7 @@ class Trait:
     sd: float
     bounds: Bounds
 
-    def draw(self, chance: Chance) -> float:
+    def draw(self, chance: RandomGenerator) -> float:
         """Draw from a beta distribution, which keeps the mean and SD exact inside the bounds."""
         low, high = self.bounds
         mean, variance = (self.mean - low) / (high - low), (self.sd / (high - low)) ** 2
@@ -36,7 +36,7 @@ class Trait:
         return round(low + (high - low) * chance.betavariate(mean * weight, (1 - mean) * weight), 4)
 
 
-def reaction_s(chance: Chance, mean_s: float, spread: float, within: float | None) -> float | None:
+def reaction_s(chance: RandomGenerator, mean_s: float, spread: float, within: float | None) -> float | None:
     """Draw a shifted log-normal reaction time, or None if it comes after the window."""
     window_s = within or math.inf
     skewed = math.exp(chance.gauss(-(spread**2) / 2, spread))

@@ -27,7 +27,7 @@ def command(tmp_path, monkeypatch, capsys):
     from cuelock.cli.main import main
 
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("cuelock.running.equipment.has_display", lambda: False)
+    monkeypatch.setattr("cuelock.running.devices.has_display", lambda: False)
 
     def run(*arguments):
         with pytest.raises(SystemExit) as stop:

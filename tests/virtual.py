@@ -4,14 +4,14 @@ from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
 
-from cuelock.config.protocols import load_programme
+from cuelock.config.protocols import load_protocol
 from cuelock.data.journal import Journal
-from cuelock.running.conductor import Conductor, Manner, MemoryRecorder
+from cuelock.errors import Quit
 from cuelock.running.header import Person, draw_header, plans_of
-from cuelock.running.playing import cast, seat
+from cuelock.running.runner import MemoryRecorder, Runner, RunOptions
+from cuelock.running.simulated_responses import cast, seat
 from hardware.rig import Rig
 from hardware.virtual import VirtualStation
-from tasks.errors import Quit
 from tasks.scheduler import Scheduler
 
 
@@ -21,7 +21,7 @@ def play(name, *changes, script=None, station=None, seed=0, who="01", kept=None,
     `script(step, part)` gives the keys to press on a screen, as (key, seconds from its onset). Where it
     gives None, or without one, the random player plays.
     """
-    (protocol,) = load_programme(name, changes).protocols
+    (protocol,) = load_protocol(name, changes).protocols
     person = Person(who, {"better_casino": "left"} if kept is None else kept)
     materials = protocol.experiment.look.gather(protocol.settings, False)
     header = draw_header(name, protocol, person, Rig(triggers=[]), materials, seed, "simulated")
@@ -35,9 +35,9 @@ def play(name, *changes, script=None, station=None, seed=0, who="01", kept=None,
         for key, seconds in presses or ():
             station.keyboard.press(key, onset + seconds)
 
-    manner = Manner(attended, mind_silence=script is not None, watcher=watch)
+    manner = RunOptions(attended, pause_without_responses=script is not None, watcher=watch)
     with suppress(Quit):
-        Conductor(station, Scheduler(protocol.rules(), plans_of(header)), recorder, manner).run()
+        Runner(station, Scheduler(protocol.rules(), plans_of(header)), recorder, manner).run()
     return Journal(Path("virtual.jsonl"), header, recorder)
 
 

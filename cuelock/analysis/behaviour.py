@@ -17,7 +17,7 @@ from cuelock.analysis.run_tables import run_tables
 from cuelock.analysis.runs import LeftOut, Row
 from cuelock.analysis.settings import load_settings
 from cuelock.data.folder import DataFolder
-from tasks.errors import BadInput
+from cuelock.errors import BadInput
 
 # What a table has even when it is empty. Other columns follow as they come.
 FIRST_COLUMNS = {

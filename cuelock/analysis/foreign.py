@@ -13,7 +13,7 @@ from cuelock.analysis.hbayesdm import name_cues
 from cuelock.analysis.runs import Row, Run
 from cuelock.data.files import read_table
 from cuelock.data.participants import look_alike
-from tasks.errors import BadInput
+from cuelock.errors import BadInput
 from tasks.gonogo.settings import CONDITIONS, OUTCOMES
 from tasks.settings import LONGEST_S
 

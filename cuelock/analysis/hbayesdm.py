@@ -7,7 +7,7 @@ from pathlib import Path
 
 from cuelock.analysis.fitting.gonogo import answered
 from cuelock.analysis.runs import Row, Run
-from tasks.errors import BadInput
+from cuelock.errors import BadInput
 from tasks.gonogo.settings import CONDITIONS
 
 TRUTHFUL = 0.8

@@ -9,7 +9,7 @@ from typing import Any
 from cuelock.analysis.runs import Run
 from cuelock.analysis.settings import Inclusion
 from cuelock.data.locations import file_name
-from tasks.settings import leaves
+from tasks.settings import flatten
 
 # These change nothing in a trial, so runs that differ only in them are pooled.
 NOT_DESIGN = (
@@ -48,7 +48,7 @@ def describe_rules(rules: Inclusion) -> str:
 
 def _design(run: Run) -> dict[str, Any]:
     settings = run.header.get("settings", {})
-    design = {name: value for name, value in leaves(settings) if not name.startswith(NOT_DESIGN)}
+    design = {name: value for name, value in flatten(settings) if not name.startswith(NOT_DESIGN)}
     if faces := run.header.get("materials", {}).get("faces"):
         design["faces"] = "drawings" if any("drawn" in face for face in faces.values()) else "photographs"
     return design | {"task": file_name(run.header.get("task", ""))}

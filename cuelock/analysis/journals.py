@@ -13,7 +13,7 @@ from cuelock.data.journal import Journal, read_header, read_journal, reading
 from cuelock.data.participants import look_alike
 from cuelock.data.progress import Progress
 from cuelock.data.tables import trial_rows
-from tasks.errors import BadInput
+from cuelock.errors import BadInput
 
 KINDS = ("casino", "gonogo")
 # A trial that has one of these columns but not an earlier one has lost a line of its journal.

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from cuelock.data.files import write_whole
-from tasks.errors import BadInput
+from cuelock.errors import BadInput
 
 REPORT = "report.html"
 # The name and SHA-256 hash of each file that an analysis wrote. No other file is ever replaced or deleted.

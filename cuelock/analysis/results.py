@@ -11,7 +11,7 @@ from cuelock.analysis.hbayesdm import hbayesdm_rows
 from cuelock.analysis.output import REPORT, write_results
 from cuelock.analysis.runs import Run
 from cuelock.analysis.settings import Inclusion
-from cuelock.data.files import MISSING, inert
+from cuelock.data.files import MISSING, escape_formula
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -92,7 +92,7 @@ def included(tables: Mapping[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
 
 
 def _text(frame: pd.DataFrame) -> str:
-    quoted = {name: frame[name].map(inert, "ignore") for name in frame.select_dtypes("str")}
+    quoted = {name: frame[name].map(escape_formula, "ignore") for name in frame.select_dtypes("str")}
     return str(
         frame.assign(**quoted).to_csv(
             sep="\t", na_rep=MISSING, index=False, float_format="%.10g", lineterminator="\n"

@@ -32,9 +32,9 @@ class _BoardLook(Look[Any]):
 
 
 def show(window: Window, scene: Scene, px_per_unit: float) -> None:
-    from stimuli.stage import Stage
+    from stimuli.renderer import Renderer
 
-    stage = Stage(window.psychopy, _BoardLook(), px_per_unit)
+    stage = Renderer(window.psychopy, _BoardLook(), px_per_unit)
     window.draw(lambda: stage.draw(_Board(tuple(part.at() for part in scene))), flash=False)
     window.flip(lambda: None)
 

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from cuelock.checking.items import FAILED, OK, WARNING, Item
-from cuelock.config.protocols import Programme
+from cuelock.config.protocols import SessionProtocol
 from cuelock.data.counterbalance import Cells
 from cuelock.data.folder import REAL, DataFolder
+from cuelock.errors import INPUT_ERRORS, BadInput
 from cuelock.running.header import Person, draw_header
-from cuelock.running.rehearsal import rehearse
+from cuelock.running.preflight import preflight_check
 from hardware.rig import Rig
 from stimuli.look import require_fit
-from tasks.errors import BadInput
 
 LEAST_FREE_MB, AMPLE_FREE_MB = 50, 1000
 
@@ -28,7 +28,7 @@ def disk(root: Path) -> Item:
     return Item("Disk", result, f"Only {free_mb} MB are free for {root}.", "Free some room on that disk.")
 
 
-def protocols(programme: Programme, rig: Rig) -> Iterator[Item]:
+def protocols(programme: SessionProtocol, rig: Rig) -> Iterator[Item]:
     """Rehearse each protocol for a made-up participant. Nothing is written."""
     person = Person("check", Cells(programme.factors, {}).assign("check"))
     for protocol in programme.protocols:
@@ -40,10 +40,10 @@ def protocols(programme: Programme, rig: Rig) -> Iterator[Item]:
                 yield Item("Faces", OK, f"{len(faces)} people, each happy and angry.")
             name = f"Rehearsal of {settings.label}"
             header = draw_header(programme.name, protocol, person, rig, materials, 0, REAL)
-            screens = rehearse(protocol, header, rig)
+            screens = preflight_check(protocol, header, rig)
             name = f"Scene of {settings.label}"
             require_fit(look(settings, materials), list(screens), *rig.display.size_deg)
-        except BadInput as error:
+        except INPUT_ERRORS as error:
             yield Item.failure(name, error)
         else:
             yield Item(name, OK, "Every screen fits in {:.1f}° × {:.1f}°.".format(*rig.display.size_deg))

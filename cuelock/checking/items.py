@@ -3,9 +3,10 @@
 import re
 from dataclasses import dataclass
 
+from cuelock.errors import BadInput
 from hardware.errors import DeviceError
 from hardware.rig import Display
-from tasks.errors import BadInput
+from tasks.errors import TaskError
 
 OK, WARNING, FAILED = "ok", "warning", "failed"
 WAITING, SENT = "waiting", "sent"
@@ -20,7 +21,7 @@ class Item:
     remedy: str = ""
 
     @classmethod
-    def failure(cls, name: str, error: BadInput | DeviceError) -> "Item":
+    def failure(cls, name: str, error: BadInput | TaskError | DeviceError) -> "Item":
         if isinstance(error, DeviceError):
             return cls(name, FAILED, error.cause, error.remedy)
         # A refusal ends with its remedy.

@@ -6,7 +6,7 @@ from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack
 
 from cuelock.checking.items import FAILED, OK, SENT, WAITING, WARNING, Item
-from cuelock.config.protocols import Programme
+from cuelock.config.protocols import SessionProtocol
 from hardware.errors import DeviceError
 from hardware.outputs.base import Output
 from hardware.outputs.kinds import make_output
@@ -45,7 +45,7 @@ def open_all(rig: Rig, stack: ExitStack) -> Generator[Item, None, list[Output]]:
     return opened
 
 
-def codes_to_send(programme: Programme) -> list[tuple[int, str]]:
+def codes_to_send(programme: SessionProtocol) -> list[tuple[int, str]]:
     """Return each line on its own, and then each of the protocols' codes, with their names."""
     tables = [marker_table(protocol.rules()) for protocol in programme.protocols]
     own = {(marker.code, name) for table in tables for name, marker in table.items()}

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from cuelock.checking import desk, outputs, screen
 from cuelock.checking.items import FAILED, Item
-from cuelock.config.protocols import Programme
+from cuelock.config.protocols import SessionProtocol
 from hardware.display import Window
 from hardware.rig import Rig
 
 
-def everything(programme: Programme, rig: Rig, root: Path, key_wait_s: float) -> Iterator[Item]:
+def everything(programme: SessionProtocol, rig: Rig, root: Path, key_wait_s: float) -> Iterator[Item]:
     """No marker goes out, so this is safe while the EEG is being recorded."""
 
     def look_at(window: Window) -> Iterator[Item]:
@@ -28,7 +28,7 @@ def everything(programme: Programme, rig: Rig, root: Path, key_wait_s: float) ->
         yield from screen.in_window(rig.display, look_at)
 
 
-def pulses(programme: Programme, rig: Rig) -> Iterator[Item]:
+def pulses(programme: SessionProtocol, rig: Rig) -> Iterator[Item]:
     with ExitStack() as stack:
         if opened := (yield from outputs.open_all(rig, stack)):
             yield from outputs.send(opened, outputs.codes_to_send(programme))

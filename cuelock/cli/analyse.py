@@ -29,7 +29,7 @@ def analyse(
     from rich.progress import Progress
 
     from cuelock.analysis import behaviour
-    from tasks.errors import BadInput
+    from cuelock.errors import BadInput
 
     if out is None and data.is_file():
         raise BadInput(f"{data} is a single table. Name a folder for its results with --out.")

@@ -21,11 +21,11 @@ def check(
     """Check the screen, the keys, the trigger outputs, the disk and the faces."""
     from cuelock.checking import rounds
     from cuelock.checking.items import FAILED
-    from cuelock.config.protocols import load_programme
+    from cuelock.config.protocols import load_protocol
     from cuelock.config.rig_file import load_rig
     from cuelock.data.folder import DEFAULT_FOLDERS, REAL
 
-    programme, loaded_rig = load_programme(protocol, changes or ()), load_rig(rig)
+    programme, loaded_rig = load_protocol(protocol, changes or ()), load_rig(rig)
     if ruler:
         items = rounds.ruler(loaded_rig)
     elif pulses:

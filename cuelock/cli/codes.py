@@ -5,10 +5,10 @@ from cuelock.cli.options import Changes, ProtocolName
 
 def codes(protocol: ProtocolName, changes: Changes = None) -> None:
     """Print a protocol's marker codes."""
-    from cuelock.config.protocols import load_programme
+    from cuelock.config.protocols import load_protocol
     from tasks.markers import marker_table
 
-    for one in load_programme(protocol, changes or ()).protocols:
+    for one in load_protocol(protocol, changes or ()).protocols:
         table = marker_table(one.rules())
         width = max(map(len, table))
         print(f"{one.settings.label}\ncode  {'name':{width}}  meaning")

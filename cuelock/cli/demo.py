@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Option
 
-from tasks.errors import Quit
+from cuelock.errors import Quit
 
 SHORT = {
     "casino": ("blocks=1", "trials_per_block=4", "practice_trials=0"),
@@ -34,16 +34,16 @@ def demo(
 
 
 def _play(data: Path, watch: bool) -> None:
-    from cuelock.config.protocols import load_programme
+    from cuelock.config.protocols import load_protocol
     from cuelock.data.folder import DRY_RUN, DataFolder
-    from cuelock.running.booking import Booking, book
+    from cuelock.running.preparation import RunRequest, prepare_runs
     from cuelock.running.session import conduct
     from hardware.rig import Rig
 
     participant, rig = DataFolder(data).next_free_id(), Rig(triggers=[])
-    bookings = [Booking(load_programme(*short), participant, rig, data, DRY_RUN) for short in SHORT.items()]
+    bookings = [RunRequest(load_protocol(*short), participant, rig, data, DRY_RUN) for short in SHORT.items()]
     with ExitStack() as claims:
-        runs = [run for booking in bookings for run in book(booking, claims)]
+        runs = [run for booking in bookings for run in prepare_runs(booking, claims)]
         conduct(runs, rig, data, attended=not watch, player="" if watch else None, brief=True)
 
 

@@ -18,8 +18,8 @@ from cuelock.cli.launcher import launcher
 from cuelock.cli.replay import replay
 from cuelock.cli.run import run
 from cuelock.cli.simulate import simulate
+from cuelock.errors import INPUT_ERRORS, Quit
 from hardware.errors import DeviceError
-from tasks.errors import BadInput, Quit
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (demo, check, run, codes, exclude, replay, simulate, align, analyse):
@@ -39,7 +39,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
 def _exit_status() -> Iterator[None]:
     try:
         yield
-    except BadInput as error:
+    except INPUT_ERRORS as error:
         _stop(str(error), 2)
     except DeviceError as error:
         _stop(str(error), 1)

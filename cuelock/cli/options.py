@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from tasks.errors import BadInput
+from cuelock.errors import BadInput
 
 PROTOCOL_HELP = "casino, casino-reversed, gonogo-monetary, gonogo-social, gonogo, or a file."
 

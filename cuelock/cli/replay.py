@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option, echo
 
-from tasks.errors import BadInput
+from cuelock.errors import BadInput
 
 
 def replay(
@@ -38,7 +38,7 @@ def replay(
     print(f"All {screens} screens, and their markers, outcomes and balances, follow from the rules.")
     print(*progress.summary(), Payment([progress]), sep="\n")
     if watch:
-        from cuelock.running import watching
+        from cuelock.running import playback
 
-        watching.watch(journal, replayed, speed)
+        playback.watch(journal, replayed, speed)
     raise Exit(1 if problems else 0)

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from typer import Option
 
 from cuelock.cli.options import Changes, DataPath, ProtocolName, RigPath, Seed, pairs
-from tasks.errors import Quit
+from cuelock.errors import Quit
 
 
 def run(
@@ -30,24 +30,24 @@ def run(
     handedness: Literal["right", "left", "ambidextrous"] | None = None,
 ) -> None:
     """Run a protocol with one participant."""
-    from cuelock.config.protocols import load_programme
+    from cuelock.config.protocols import load_protocol
     from cuelock.config.rig_file import load_rig
 
-    programme, loaded_rig = load_programme(protocol, changes or ()), load_rig(rig, needed=not dry_run)
+    programme, loaded_rig = load_protocol(protocol, changes or ()), load_rig(rig, needed=not dry_run)
 
     from cuelock.data.folder import DEFAULT_FOLDERS, DRY_RUN, REAL, DataFolder
     from cuelock.data.participants import clean_id
-    from cuelock.running.booking import Booking, book
+    from cuelock.running.preparation import RunRequest, prepare_runs
     from cuelock.running.session import conduct, print_payment, wrap_up
 
     mode = DRY_RUN if dry_run else REAL
     root = data or DEFAULT_FOLDERS[mode]
     details = {"age": age, "sex": sex, "handedness": handedness}
-    booking = Booking(
+    booking = RunRequest(
         programme, participant, loaded_rig, root, mode, resume, seed, pairs(cell, "--cell"), details, repeat
     )
     with ExitStack() as claims:
-        runs = book(booking, claims)
+        runs = prepare_runs(booking, claims)
         # A crash may have kept a finished run from its tables.
         paths = [DataFolder(root).journal_path(clean_id(participant), label) for label in programme.labels]
         for path in paths:

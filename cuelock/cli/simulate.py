@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Option
 
 from cuelock.cli.options import Changes, DataPath, ProtocolName, Seed, pairs
-from tasks.errors import BadInput
+from cuelock.errors import BadInput
 
 
 def simulate(

@@ -13,10 +13,10 @@ from pydantic import BaseModel
 from cuelock.config.toml_files import MOST_LEVELS, parse_toml, read_toml, validate
 from cuelock.data.journal import Journal, encode
 from cuelock.data.locations import locate
+from cuelock.errors import BadInput
 from cuelock.experiment import BUILT_IN_TASKS, Experiment, load_experiment, load_script
 from hardware.keyboard import KEY_NAMES
-from tasks.errors import BadInput
-from tasks.settings import Settings, leaves, nearest_name
+from tasks.settings import Settings, flatten, nearest_name
 from tasks.task import Task
 
 FOLDER = Path(str(files("experiments"))) / "protocols"
@@ -37,7 +37,7 @@ class Protocol:
     def with_defaults_of(self, recorded: Mapping[str, Any]) -> "Protocol":
         """A run goes on with the defaults that it began with."""
         values, locations = self.settings.model_dump(), self.settings.locations()
-        for name, value in leaves(recorded):
+        for name, value in flatten(recorded):
             if name in self.defaults and name not in locations:
                 values = _merge(values, _nested(name, value))
         return replace(self, settings=type(self.settings).model_validate_json(encode(values)))
@@ -51,7 +51,7 @@ class Protocol:
 
 
 @dataclass(frozen=True)
-class Programme:
+class SessionProtocol:
     """What `run` is given: one protocol, or several in an order for each level of `factor`."""
 
     name: str
@@ -83,12 +83,12 @@ class _Layer:
     values: dict[str, Any]
 
 
-def load_programme(name: str, changes: Sequence[str] = ()) -> Programme:
+def load_protocol(name: str, changes: Sequence[str] = ()) -> SessionProtocol:
     """`name` is a built-in protocol, a TOML file or a task's script; `changes` are KEY=VALUE."""
     layers = [*_layers(name, Path.cwd(), ()), *map(_change, changes)]
     holder = next((layer for layer in reversed(layers) if "orders" in layer.values), None)
     if holder is None:
-        return Programme(name, {"": [_protocol(layers)]})
+        return SessionProtocol(name, {"": [_protocol(layers)]})
     try:
         ((factor, orders),) = holder.values["orders"].items()
         chains = {level: [_layers(part, holder.folder, ()) for part in orders[level]] for level in orders}
@@ -98,7 +98,7 @@ def load_programme(name: str, changes: Sequence[str] = ()) -> Programme:
             f"{holder.source}: [orders.NAME] must give each level the same protocols, as gonogo.toml does."
         ) from None
     protocols = {level: [_protocol([*chain, *layers]) for chain in chains[level]] for level in chains}
-    programme = Programme(name, protocols, factor)
+    programme = SessionProtocol(name, protocols, factor)
     if len({*programme.labels}) < max(2, len(programme.labels)):
         raise BadInput(f"{name}: an order needs two or more protocols, each with a label of its own.")
     return programme
@@ -124,7 +124,7 @@ def protocol_of_script(script: Any, name: str) -> str:
     own, path = getattr(script, "experiment", None), Path(getattr(script, "__file__", "")).resolve()
     if not isinstance(own, Experiment) or path.parent == FOLDER.parent.resolve():
         return name
-    protocols = load_programme(name).protocols
+    protocols = load_protocol(name).protocols
     if any(Path(protocol.task) == path or protocol.experiment == own for protocol in protocols):
         return name
     if getattr(script, "PROTOCOL", None) != name:
@@ -226,7 +226,7 @@ def _protocol(layers: list[_Layer]) -> Protocol:
     for layer in layers:
         values = _merge(values, layer.values)
     values = {name: value for name, value in values.items() if name not in ("task", "orders")}
-    setters = [(name, layer) for layer in layers for name, _ in leaves(layer.values)]
+    setters = [(name, layer) for layer in layers for name, _ in flatten(layer.values)]
 
     def source_of(name: str) -> str:
         related = (by for key, by in reversed(setters) if f"{key}.".startswith(f"{name}.") or key in name)

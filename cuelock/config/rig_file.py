@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from cuelock.config.toml_files import read_toml, validate
+from cuelock.errors import BadInput
 from hardware.rig import Rig
-from tasks.errors import BadInput
 
 DEFAULT_RIG = Path("rig.toml")
 MEASURED = ("diagonal_inch", "distance_cm")

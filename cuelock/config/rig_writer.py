@@ -8,8 +8,8 @@ from tomlkit.items import Table
 
 from cuelock.config.rig_file import load_rig
 from cuelock.data.files import back_up, read_text, write_whole
+from cuelock.errors import BadInput
 from hardware.rig import Rig
-from tasks.errors import BadInput
 
 HEADING = "This PC's screen and trigger outputs. Edit it here or in the launcher, then run: cuelock check"
 NONE = "no markers leave this PC"

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from cuelock.data.files import read_text
-from tasks.errors import BadInput
+from cuelock.errors import BadInput
 from tasks.settings import nearest_name
 
 M = TypeVar("M", bound=BaseModel)

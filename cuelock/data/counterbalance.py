@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
-from tasks.errors import BadInput
+from cuelock.errors import BadInput
 
 Kept = Mapping[str, Any]
 

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from tasks.errors import BadInput
+from cuelock.errors import BadInput
 
 MISSING = "n/a"
 # A sign alone, or before a plain number, is harmless in a spreadsheet.
@@ -73,10 +73,14 @@ def table_text(columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> str
     """Return rows as BIDS wants them: tab-separated, with n/a for what is missing."""
     text = io.StringIO()
     writer = csv.writer(text, delimiter="\t", lineterminator="\n")
-    writer.writerow(map(inert, columns))
+    writer.writerow(map(escape_formula, columns))
     writer.writerows(
         [
-            inert(cell) if isinstance(cell, str) else MISSING if cell is None or cell != cell else cell
+            escape_formula(cell)
+            if isinstance(cell, str)
+            else MISSING
+            if cell is None or cell != cell
+            else cell
             for cell in map(row.get, columns)
         ]
         for row in rows
@@ -84,7 +88,7 @@ def table_text(columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> str
     return text.getvalue()
 
 
-def inert(text: str) -> str:
+def escape_formula(text: str) -> str:
     """Keep a spreadsheet from running text that starts like a formula."""
     return f"'{text}" if _FORMULA.match(text) else text
 

@@ -13,7 +13,7 @@ from cuelock.data.counterbalance import Cells, levels_of
 from cuelock.data.files import write_whole
 from cuelock.data.journal import read_header
 from cuelock.data.participants import EXCLUDED, Participants, is_reason, look_alike
-from tasks.errors import BadInput
+from cuelock.errors import BadInput
 
 REAL, DRY_RUN, SIMULATED = "real", "dry-run", "simulated"
 DEFAULT_FOLDERS = {REAL: Path("data"), DRY_RUN: Path("dry-run"), SIMULATED: Path("simulated")}

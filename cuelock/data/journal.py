@@ -9,7 +9,7 @@ from typing import Any
 
 from pydantic_core import PydanticSerializationError, from_json, to_json
 
-from tasks.errors import BadInput
+from cuelock.errors import BadInput
 
 FORMAT = 1
 Event = dict[str, Any]
@@ -41,7 +41,7 @@ class Journal:
     def finished(self) -> bool:
         return any(event["event"] == "end" and event["phase"] == "goodbye" for event in reversed(self.events))
 
-    def stretches(self) -> Iterator[list[Event]]:
+    def segments(self) -> Iterator[list[Event]]:
         """Yield the events from each start or resume to the next. Times compare only within one."""
         starts = [index for index, event in enumerate(self.events) if event["event"] == "start"]
         for first, last in zip(starts, [*starts[1:], len(self.events)], strict=False):
@@ -79,7 +79,7 @@ def read_journal(path: Path) -> Journal:
 def _after_missing_lines(journal: Journal) -> Event | None:
     """Return the first event which shows that earlier lines are gone. This needs none of the task's rules."""
     last_trial: dict[str, int] = {}
-    for events in journal.stretches():
+    for events in journal.segments():
         open_part, awaited, marker_without_event = None, Counter[int](), False
         for event in events:
             if event["event"] == "marker":

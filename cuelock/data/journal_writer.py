@@ -11,7 +11,7 @@ from typing import Any
 
 from cuelock.data.files import write_whole
 from cuelock.data.journal import Event, encode
-from tasks.errors import BadInput, Quit
+from cuelock.errors import BadInput, Quit
 
 SYNC_EVERY_S = 0.25
 RETRY_EVERY_S = 0.25

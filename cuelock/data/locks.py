@@ -9,7 +9,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from cuelock.data.files import write_whole
-from tasks.errors import BadInput
+from cuelock.errors import BadInput
 
 # Assigning a group takes milliseconds, so a longer wait means that a simulation is running.
 ASSIGNMENT_WAIT_S = 5

@@ -5,8 +5,8 @@ from dataclasses import asdict, dataclass, fields, replace
 from datetime import datetime
 from pathlib import Path
 
-from cuelock.data.files import MISSING, inert, read_table, read_text, table_text
-from tasks.errors import BadInput
+from cuelock.data.files import MISSING, escape_formula, read_table, read_text, table_text
+from cuelock.errors import BadInput
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class Notes:
     def complete(self, note: Note, text: str) -> Note:
         # One line without quotes, so that a torn row spoils no other.
         words = " ".join(text.replace('"', "'").split())
-        note = replace(note, text=inert(words))
+        note = replace(note, text=escape_formula(words))
         names, rows = self._table()
         if rows and "\t" not in read_text(self.path):
             raise BadInput(f"{self.path} has lost its tabs. Save it again as tab-separated text.")

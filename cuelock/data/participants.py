@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from cuelock.data.files import MISSING, read_table, read_text, table_text, write_whole
-from tasks.errors import BadInput
+from cuelock.errors import BadInput
 
 ID, EXCLUDED = "participant_id", "exclusion_reason"
 LONGEST_ID = 40

@@ -53,7 +53,7 @@ def event_rows(journal: Journal) -> list[Row]:
     A resume is placed by the PC's calendar clock, so the gap before it is only roughly right.
     """
     rows: list[Row] = []
-    for number, events in enumerate(journal.stretches(), 1):
+    for number, events in enumerate(journal.segments(), 1):
         started = datetime.fromisoformat(events[0]["wall"])
         elapsed_s = (started - datetime.fromisoformat(journal.events[0]["wall"])).total_seconds()
         earliest_s = rows[-1]["onset"] + 1 if rows else 0

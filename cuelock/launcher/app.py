@@ -12,9 +12,10 @@ from PyQt6.QtCore import QTimer
 from PyQt6.QtWidgets import QApplication, QLabel
 
 from cuelock.checking.items import FAILED
-from cuelock.config.protocols import load_programme
+from cuelock.config.protocols import load_protocol
 from cuelock.data.folder import REAL
 from cuelock.data.locks import is_running
+from cuelock.errors import INPUT_ERRORS, BadInput
 from cuelock.launcher import results
 from cuelock.launcher.child import Child
 from cuelock.launcher.following import Follower, Lookout
@@ -23,7 +24,7 @@ from cuelock.launcher.monitor import Monitor
 from cuelock.launcher.requests import CHECK, Request, folder_for, require_rig, resumed_run
 from cuelock.launcher.sittings import sittings
 from cuelock.launcher.widgets import confirm, dress, say
-from tasks.errors import BadInput
+from tasks.errors import TaskError
 
 POLL_MS = 500
 
@@ -52,17 +53,17 @@ class Launcher:
         ):
             try:
                 part()
-            except (BadInput, OSError) as error:
+            except (BadInput, TaskError, OSError) as error:
                 say(self.home.problem, str(error))
         self.home.setVisible(self.monitor.isHidden())
 
     def report(self, kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
         """Show an error in the window that is up. A dialog would take the keyboard from the task."""
-        if not isinstance(error, BadInput):
+        if not isinstance(error, INPUT_ERRORS):
             traceback.print_exception(kind, error, trace)
         window = QApplication.activeModalWidget() or (self.home if self.monitor.isHidden() else self.monitor)
         banner = window.findChild(QLabel, "problem") or self.home.problem
-        say(banner, str(error) if isinstance(error, BadInput) else f"{kind.__name__}: {error}")
+        say(banner, str(error) if isinstance(error, INPUT_ERRORS) else f"{kind.__name__}: {error}")
 
     def _idle(self) -> None:
         if sitting := self._lookout.running():
@@ -198,7 +199,7 @@ class Launcher:
 
 def open_launcher(protocol: str) -> int:
     if protocol:
-        load_programme(protocol)
+        load_protocol(protocol)
     application = QApplication.instance() or QApplication(["cuelock"])
     assert isinstance(application, QApplication)
     application.setQuitOnLastWindowClosed(False)

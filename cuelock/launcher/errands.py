@@ -8,10 +8,10 @@ from PyQt6.QtCore import QTimer, QUrl
 from PyQt6.QtGui import QDesktopServices
 from PyQt6.QtWidgets import QDialog, QFileDialog, QInputDialog, QTextBrowser, QWidget
 
+from cuelock.errors import BadInput
 from cuelock.launcher.child import Child
 from cuelock.launcher.sittings import Sitting
 from cuelock.launcher.widgets import across, button, card, down, label, say
-from tasks.errors import BadInput
 
 POLL_MS = 200
 RECORDINGS = "Recordings (*.vhdr *.bdf *.edf *.cnt *.set *.fif *.xdf *.xdfz);;All files (*)"

@@ -6,7 +6,7 @@ from PyQt6.QtCore import QEvent, QObject, QRegularExpression
 from PyQt6.QtGui import QRegularExpressionValidator
 from PyQt6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QFormLayout, QLineEdit, QWidget
 
-from cuelock.config.protocols import load_programme
+from cuelock.config.protocols import load_protocol
 from cuelock.data.participants import HANDS, SEXES
 from cuelock.launcher import offers
 from cuelock.launcher.requests import Request, folder_for, new_run
@@ -84,7 +84,7 @@ class Form(QWidget):
         self.faces.hide()
         say(self.about, "")
         if name := self.protocol.currentText():
-            programme = load_programme(name)
+            programme = load_protocol(name)
             self.faces.setVisible(offers.lacking_faces(programme) is not None)
             for factor, levels in programme.factors.items():
                 box = self.cells[factor] = choice(levels, "automatic")

@@ -8,6 +8,7 @@ from PyQt6.QtGui import QCloseEvent
 from PyQt6.QtWidgets import QWidget
 
 from cuelock.config.rig_file import DEFAULT_RIG, load_rig
+from cuelock.errors import BadInput
 from cuelock.launcher.form import Form
 from cuelock.launcher.requests import Request, folder_for, resumed_run
 from cuelock.launcher.rig_window import RigWindow
@@ -15,7 +16,6 @@ from cuelock.launcher.roster import Roster
 from cuelock.launcher.sittings import Sitting
 from cuelock.launcher.widgets import across, button, card, down, label, say
 from hardware.rig import output_name
-from tasks.errors import BadInput
 
 
 class Home(QWidget):

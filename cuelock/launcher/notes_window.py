@@ -6,8 +6,8 @@ from pathlib import Path
 from PyQt6.QtWidgets import QDialog, QLineEdit, QTableWidgetItem, QWidget
 
 from cuelock.data.notes import Note, Notes
+from cuelock.errors import BadInput
 from cuelock.launcher.widgets import across, button, card, down, label, say, table
-from tasks.errors import BadInput
 
 
 class NotesWindow(QDialog):

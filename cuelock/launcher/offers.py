@@ -3,14 +3,14 @@
 import re
 from pathlib import Path
 
-from cuelock.config.protocols import BUILT_IN, Programme, Protocol, load_programme
+from cuelock.config.protocols import BUILT_IN, Protocol, SessionProtocol, load_protocol
 from cuelock.config.rig_writer import toml_value
 from cuelock.data.counterbalance import Cells
 from cuelock.data.files import write_whole
+from cuelock.errors import BadInput
 from stimuli import faces
-from tasks.chance import Chance
-from tasks.errors import BadInput
 from tasks.gonogo.settings import GoNoGoSettings
+from tasks.random_draws import RandomGenerator
 from tasks.task import Setup
 
 SOCIAL = ("gonogo-social", "gonogo")
@@ -35,12 +35,12 @@ def _is_protocol(path: Path) -> bool:
         return False
 
 
-def describe(programme: Programme) -> str:
+def describe(programme: SessionProtocol) -> str:
     """Name the tasks and count their trials. Only a plan knows how many a task has, so one is drawn."""
     kept = Cells(programme.factors, {}).assign("")
     parts = []
     for protocol in programme.protocols:
-        setup = Setup("", Chance(0), kept, protocol.experiment.look.gather(protocol.settings, False))
+        setup = Setup("", RandomGenerator(0), kept, protocol.experiment.look.gather(protocol.settings, False))
         trials = sum(map(len, protocol.rules().plan(setup).blocks))
         parts.append(f"{_title(protocol)}, {trials} trial{'s' * (trials != 1)}")
     return "\n".join(parts)
@@ -61,7 +61,7 @@ def with_faces(name: str) -> str:
     return _faces_file(name).name if _faces_file(name).is_file() else name
 
 
-def lacking_faces(programme: Programme) -> GoNoGoSettings | None:
+def lacking_faces(programme: SessionProtocol) -> GoNoGoSettings | None:
     for protocol in programme.protocols:
         settings = protocol.settings
         if isinstance(settings, GoNoGoSettings) and settings.version == "social" and not settings.faces:
@@ -71,7 +71,7 @@ def lacking_faces(programme: Programme) -> GoNoGoSettings | None:
 
 def save_faces(name: str, folder: Path) -> str:
     """Check the folder, and return the new protocol's name. The two built-in ones share their faces."""
-    settings = lacking_faces(load_programme(name))
+    settings = lacking_faces(load_protocol(name))
     if settings is None:
         raise BadInput(f"{name} needs no faces, or has them. To change them, edit that file.")
     faces.find(str(folder), settings.women, settings.men)

@@ -9,10 +9,10 @@ from pydantic import BaseModel
 from PyQt6.QtWidgets import QComboBox, QWidget
 from serial.tools.list_ports import comports
 
+from cuelock.errors import BadInput
 from cuelock.launcher.fields import Fields
 from cuelock.launcher.widgets import across, button, card, down, label
 from hardware.rig import Lsl, Parallel, Serial
-from tasks.errors import BadInput
 
 KINDS: dict[str, tuple[str, type[BaseModel]]] = {
     "parallel": ("Parallel port", Parallel),

@@ -4,18 +4,18 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from cuelock.config.protocols import load_programme
+from cuelock.config.protocols import load_protocol
 from cuelock.config.rig_file import DEFAULT_RIG, load_rig
 from cuelock.config.rig_writer import toml_value
 from cuelock.data.folder import DEFAULT_FOLDERS, DRY_RUN, REAL, DataFolder
 from cuelock.data.locations import locate
 from cuelock.data.participants import clean_id, refuse_look_alike
+from cuelock.errors import BadInput
 from cuelock.experiment import BUILT_IN_TASKS
 from cuelock.launcher.offers import lacking_faces
 from cuelock.launcher.sittings import Sitting, programme_or_none, sittings
-from cuelock.running.booking import repeats
-from tasks.errors import BadInput
-from tasks.settings import leaves
+from cuelock.running.preparation import repeats
+from tasks.settings import flatten
 
 # The operator may have to walk to the participant's keyboard.
 CHECK = ("check", "--json", "--key-wait=120")
@@ -59,7 +59,7 @@ def new_run(
     """Refuse here what `cuelock run` would refuse only after the rig check."""
     if not protocol:
         raise BadInput("Choose a protocol.")
-    programme, folder, who = load_programme(protocol), folder_for(dry_run), clean_id(typed_id)
+    programme, folder, who = load_protocol(protocol), folder_for(dry_run), clean_id(typed_id)
     refuse_look_alike(who, folder.known_ids())
     for name, level in cell.items():
         if (has := folder.kept.get(who, {}).get(name, level)) != level:
@@ -110,13 +110,13 @@ def resumed_run(sitting: Sitting, dry_run: bool) -> Request:
     if programme is None or (programme.factor and len(sitting.paths) == 1):
         task = first["task"]
         name = ONE_PART.get(task, task) if task in BUILT_IN_TASKS else str(locate(sitting.begun[0], task))
-        programme = load_programme(name)
+        programme = load_protocol(name)
     changes: dict[str, object] = {}
     for path, header, protocol in zip(
         sitting.begun, sitting.headers, programme.in_order(first["kept"]), strict=False
     ):
-        now = dict(leaves(protocol.settings.model_dump()))
-        changes |= {key: value for key, value in leaves(header["settings"]) if value != now.get(key)}
+        now = dict(flatten(protocol.settings.model_dump()))
+        changes |= {key: value for key, value in flatten(header["settings"]) if value != now.get(key)}
         # Files that have moved with the study's folder are where the protocol now says.
         for key in protocol.settings.locations():
             if changes.get(key) not in (None, "", "drawn"):

@@ -14,12 +14,12 @@ from cuelock.checking.items import FAILED, ruler_cm
 from cuelock.config.rig_file import DEFAULT_RIG, load_rig
 from cuelock.config.rig_writer import write_rig
 from cuelock.config.toml_files import validate
+from cuelock.errors import BadInput
 from cuelock.launcher.child import Child
 from cuelock.launcher.fields import Fields
 from cuelock.launcher.output_form import KINDS, OutputForm
 from cuelock.launcher.widgets import across, button, card, choice, confirm, down, label, say
 from hardware.rig import Display, Eeg, Rig
-from tasks.errors import BadInput
 
 POLL_MS = 200
 MEASURED = {"diagonal_inch": "measure, in inches", "distance_cm": "measure, in cm"}

@@ -11,13 +11,13 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from cuelock.config.protocols import Programme, is_built_in, load_programme
+from cuelock.config.protocols import SessionProtocol, is_built_in, load_protocol
 from cuelock.data.counterbalance import levels_of
 from cuelock.data.folder import DataFolder
 from cuelock.data.journal import Journal, read_header, read_journal
 from cuelock.data.locations import locate
 from cuelock.data.progress import Progress
-from tasks.errors import BadInput
+from cuelock.errors import INPUT_ERRORS, BadInput
 
 # Only a few seconds' presses can follow a run's last screen.
 TAIL_BYTES = 32_000
@@ -112,10 +112,10 @@ def counts_line(folder: DataFolder, listed: Sequence[Sitting]) -> str:
     return "  ".join(parts).replace("_", " ") + unread
 
 
-def programme_or_none(name: str) -> Programme | None:
+def programme_or_none(name: str) -> SessionProtocol | None:
     """A lab's script has one part and is not loaded just to learn that."""
-    with suppress(BadInput):
-        return None if name.lower().endswith(".py") else load_programme(name)
+    with suppress(*INPUT_ERRORS):
+        return None if name.lower().endswith(".py") else load_protocol(name)
     return None
 
 

@@ -13,8 +13,8 @@ from cuelock.config.protocols import Protocol, is_built_in
 from cuelock.data.journal import FORMAT, as_stored
 from cuelock.data.locations import file_name, without_folders
 from hardware.rig import Rig
-from tasks.chance import Chance
 from tasks.markers import marker_table
+from tasks.random_draws import RandomGenerator
 from tasks.scheduler import Phase, draw_plans
 from tasks.task import Plan, Setup
 
@@ -39,7 +39,9 @@ def draw_header(
 ) -> dict[str, Any]:
     """The seed is mixed with the ID and the task, so one seed for a whole study still varies the plans."""
     task, label = protocol.rules(), protocol.settings.label
-    plans = draw_plans(task, Setup(person.id, Chance(f"{seed} {person.id} {label}"), person.kept, materials))
+    plans = draw_plans(
+        task, Setup(person.id, RandomGenerator(f"{seed} {person.id} {label}"), person.kept, materials)
+    )
     header = {
         "format": FORMAT,
         "participant": person.id,

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from cuelock.data.journal import Event
+from cuelock.errors import Quit
 from cuelock.running import events
 from hardware.reports import KeyPress, Receipt
 from hardware.station import KEY_TRANSIT_S, ResponseWindow, Station
-from tasks.errors import Quit
 from tasks.scheduler import INTERLUDES, TRIALS, Part, Phase, Scheduler
 from tasks.settings import CONTINUE_KEY, PAUSE_KEY
 from tasks.steps import Ask, Press, Show

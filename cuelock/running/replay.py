@@ -36,7 +36,7 @@ def replay(journal: Journal, protocol: Protocol | None = None) -> Replay:
     with reading(journal.path):
         protocol = protocol or restore_protocol(journal)
         result = Replay(protocol, Scheduler(protocol.rules(), plans_of(journal.header)))
-        for stretch in journal.stretches():
+        for stretch in journal.segments():
             result.stretches.append(_Stretch(result.scheduler, stretch).confirm())
     return result
 

@@ -13,16 +13,16 @@ from cuelock.data.journal_writer import JournalWriter, create_journal
 from cuelock.data.locations import remember
 from cuelock.data.payment import Payment
 from cuelock.data.progress import Progress
-from cuelock.running.booking import Run
-from cuelock.running.conductor import Conductor, Manner
-from cuelock.running.equipment import open_station
+from cuelock.errors import Quit
+from cuelock.running.devices import open_station
 from cuelock.running.header import software
-from cuelock.running.playing import cast, seat
+from cuelock.running.preparation import Run
+from cuelock.running.runner import Runner, RunOptions
+from cuelock.running.simulated_responses import cast, seat
 from hardware.live import LiveStation
 from hardware.outputs.lsl import source_id
 from hardware.reports import Fault
 from hardware.rig import Rig
-from tasks.errors import Quit
 
 FOLLOW_EVERY_S = 0.5
 
@@ -46,16 +46,20 @@ def conduct(
             watcher = None
             if player is not None:
                 watcher = seat(cast(run.protocol, run.header, player or None, {}), station.keyboard)
-            _conduct_one(run, station, rig, root, Manner(attended, real and attended, watcher=watcher), brief)
+            _conduct_one(
+                run, station, rig, root, RunOptions(attended, real and attended, watcher=watcher), brief
+            )
         if problems := station.problems():
             raise Quit(" ".join(problems))
 
 
-def _conduct_one(run: Run, station: LiveStation, rig: Rig, root: Path, manner: Manner, brief: bool) -> None:
-    from stimuli.stage import Stage
+def _conduct_one(
+    run: Run, station: LiveStation, rig: Rig, root: Path, manner: RunOptions, brief: bool
+) -> None:
+    from stimuli.renderer import Renderer
 
     station.window.psychopy.color = run.protocol.settings.background
-    stage = Stage(station.window.psychopy, run.look, rig.display.px_per_deg)
+    stage = Renderer(station.window.psychopy, run.look, rig.display.px_per_deg)
     stage.load([screen for screen, in_trial in run.screens.items() if in_trial])
     station.paint = stage.draw
     if run.events_before is None:
@@ -68,7 +72,7 @@ def _conduct_one(run: Run, station: LiveStation, rig: Rig, root: Path, manner: M
     writer = JournalWriter(run.path)
     try:
         with _showing_progress(run, station), station.listening():
-            conductor = Conductor(station, run.scheduler, writer, manner)
+            conductor = Runner(station, run.scheduler, writer, manner)
             conductor.run(
                 run.events_before or 0, rig=rig.model_dump(), software=software(), lsl_source_ids=streams
             )

@@ -10,20 +10,20 @@ from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
-from cuelock.config.protocols import load_programme
+from cuelock.config.protocols import load_protocol
 from cuelock.data.bids import write_tables
 from cuelock.data.folder import SIMULATED, DataFolder, brief
 from cuelock.data.journal import Journal
 from cuelock.data.journal_writer import create_journal
 from cuelock.data.locations import remember
 from cuelock.data.participants import look_alike
-from cuelock.running.conductor import Conductor, Manner, MemoryRecorder
+from cuelock.errors import BadInput
 from cuelock.running.header import Person, draw_header, own_files, plans_of
-from cuelock.running.playing import cast, seat
+from cuelock.running.runner import MemoryRecorder, Runner, RunOptions
+from cuelock.running.simulated_responses import cast, seat
 from hardware.rig import Rig
 from hardware.virtual import VirtualStation
-from tasks.chance import Chance
-from tasks.errors import BadInput
+from tasks.random_draws import RandomGenerator
 from tasks.scheduler import Scheduler
 
 MOST_PARTICIPANTS = 10_000
@@ -46,16 +46,16 @@ class Simulation:
 def require_possible(job: Simulation, count: int) -> None:
     if not 1 <= count <= MOST_PARTICIPANTS:
         raise BadInput(f"-n is {count}. Choose from 1 to {MOST_PARTICIPANTS:,} participants.")
-    programme, folder = load_programme(job.protocol, job.changes), DataFolder(job.root)
+    programme, folder = load_protocol(job.protocol, job.changes), DataFolder(job.root)
     for protocol in programme.protocols:
-        protocol.experiment.player(job.player)[1](protocol.settings, Chance(0), job.parameters)
+        protocol.experiment.player(job.player)[1](protocol.settings, RandomGenerator(0), job.parameters)
         protocol.experiment.look.gather(protocol.settings, False)
     folder.require_fit_for(SIMULATED)
 
 
 def recruit(job: Simulation, count: int) -> list[Person]:
     """Counterbalance the first `count` participants who have not done the job's protocol."""
-    programme, folder = load_programme(job.protocol, job.changes), DataFolder(job.root)
+    programme, folder = load_protocol(job.protocol, job.changes), DataFolder(job.root)
     busy = folder.who_did(programme.labels)
     known = {look_alike(who): who for who in folder.known_ids()}
     ids = (known.get(str(number), f"{number:02}") for number in itertools.count(1))
@@ -83,7 +83,7 @@ def simulate(job: Simulation, people: list[Person]) -> Iterator[str]:
 
 
 def _simulate_batch(job: Simulation, people: list[Person]) -> list[dict[str, Any]]:
-    programme, folder, rig = load_programme(job.protocol, job.changes), DataFolder(job.root), Rig(triggers=[])
+    programme, folder, rig = load_protocol(job.protocol, job.changes), DataFolder(job.root), Rig(triggers=[])
     materials = {p.settings.label: p.experiment.look.gather(p.settings, False) for p in programme.protocols}
     for protocol in programme.protocols:
         label = protocol.settings.label
@@ -97,8 +97,8 @@ def _simulate_batch(job: Simulation, people: list[Person]) -> list[dict[str, Any
             header = draw_header(programme.name, protocol, person, rig, materials[label], job.seed, SIMULATED)
             station, recorder = VirtualStation(), MemoryRecorder()
             watcher = seat(cast(protocol, header, job.player, job.parameters), station.keyboard)
-            manner = Manner(attended=False, mind_silence=False, watcher=watcher)
-            Conductor(station, Scheduler(protocol.rules(), plans_of(header)), recorder, manner).run()
+            manner = RunOptions(attended=False, pause_without_responses=False, watcher=watcher)
+            Runner(station, Scheduler(protocol.rules(), plans_of(header)), recorder, manner).run()
             journal = Journal(folder.journal_path(person.id, label), header, recorder)
             create_journal(journal.path, header, recorder, sync=False)
             if refused := write_tables(folder.root, journal)[1]:

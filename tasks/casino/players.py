@@ -5,8 +5,8 @@ from typing import Any, ClassVar
 
 from tasks.casino.models import Flat, Hierarchical, Model, Seen, softmax
 from tasks.casino.rules import Doors, Machines
-from tasks.chance import Chance
 from tasks.players import Player
+from tasks.random_draws import RandomGenerator
 from tasks.steps import Ask, Screen
 from tasks.traits import GAIN, RATE, SECONDS, SHARE, Trait, reaction_s
 
@@ -26,7 +26,7 @@ class Gambler(Player):
 
     model_type: ClassVar[type[Model]]
 
-    def __init__(self, settings: Any, chance: Chance, fixed: Mapping[str, float]) -> None:
+    def __init__(self, settings: Any, chance: RandomGenerator, fixed: Mapping[str, float]) -> None:
         super().__init__(settings, chance, fixed)
         self._model = self.model_type(self.parameters)
         self._seen: Seen = ()

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from operator import mul
 from typing import Any
 
-from tasks.chance import Chance
 from tasks.gonogo.models import BOUNDS, MODELS, Learner, go_probability, weights
 from tasks.gonogo.rules import Cue, Outcome
 from tasks.players import Player
+from tasks.random_draws import RandomGenerator
 from tasks.steps import Ask, Screen
 from tasks.traits import SECONDS, SHARE, Trait, reaction_s
 
@@ -35,7 +35,7 @@ class M1(Player):
 
     traits = _traits("M1")
 
-    def __init__(self, settings: Any, chance: Chance, fixed: Mapping[str, float]) -> None:
+    def __init__(self, settings: Any, chance: RandomGenerator, fixed: Mapping[str, float]) -> None:
         super().__init__(settings, chance, fixed)
         self._learner, self._weights = Learner(self.parameters["alpha"]), weights(self.parameters)
         self._shape, self._went = "", False

@@ -3,7 +3,7 @@ import pytest
 
 from cuelock.analysis.behaviour import analyse
 from cuelock.analysis.foreign import read_foreign
-from tasks.errors import BadInput
+from cuelock.errors import BadInput
 from tasks.gonogo.settings import CONDITIONS
 from tests.analysis.studies import simulate
 from tests.conftest import ROOT

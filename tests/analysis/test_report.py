@@ -9,7 +9,7 @@ import pytest
 from cuelock.analysis.behaviour import analyse
 from cuelock.analysis.report import charts
 from cuelock.data.folder import DataFolder
-from tasks.errors import BadInput
+from cuelock.errors import BadInput
 from tests.analysis.studies import SHORT_CASINO, SHORT_GONOGO, pressing, save, simulate
 from tests.lab import cuelock, read_tsv
 from tests.virtual import play

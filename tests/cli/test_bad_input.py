@@ -2,7 +2,7 @@
 
 import pytest
 
-from cuelock.config.protocols import load_programme
+from cuelock.config.protocols import load_protocol
 from tests.lab import PARALLEL, write_rig
 
 RUN = ("run", "--participant", "01")
@@ -131,4 +131,4 @@ def test_a_file_from_notepad_in_an_odd_folder_gives_the_same_settings(tmp_path):
         "extends = 'base.toml'\nkeys.left = 'D'\nkeys.right = 2\nwording = 'de.toml'"
     )
     changes = ["currency=€", "timing.iti=2", "keys.left=d", "keys.right='2'", f"wording={folder / 'de.toml'}"]
-    assert load_programme(str(folder / "mine.toml")).protocols == load_programme("casino", changes).protocols
+    assert load_protocol(str(folder / "mine.toml")).protocols == load_protocol("casino", changes).protocols

@@ -14,9 +14,9 @@ from cuelock.data.counterbalance import Cells
 from cuelock.data.folder import DataFolder
 from cuelock.data.journal import read_journal
 from cuelock.data.participants import clean_id, refuse_look_alike
+from cuelock.errors import BadInput
 from cuelock.running.session import wrap_up
 from cuelock.running.simulation import Simulation, recruit, simulate
-from tasks.errors import BadInput
 from tests.lab import cuelock, read_tsv
 from tests.running.record_journals import FOLDER
 

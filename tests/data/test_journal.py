@@ -8,7 +8,7 @@ import pytest
 from cuelock.data import journal_writer
 from cuelock.data.journal import EventReader, read_journal
 from cuelock.data.journal_writer import JournalWriter, create_journal
-from tasks.errors import BadInput
+from cuelock.errors import BadInput
 from tests.lab import wait_for
 from tests.virtual import play
 

@@ -46,7 +46,7 @@ def test_from_an_empty_folder_a_killed_run_is_resumed_and_paid(tmp_path):
 
     journal = read_journal(tmp_path / "data/sourcedata/sub-01/sub-01_task-casino.jsonl")
     progress, seen = Progress.of(journal), (tmp_path / "seen.txt").read_text(encoding="utf-8")
-    assert journal.finished and len(list(journal.stretches())) == 2
+    assert journal.finished and len(list(journal.segments())) == 2
     assert "01 has finished" in seen and f"Payment: ${progress.balance_cents / 100:.2f}" in seen
     assert seen.rindex("Payment: ") < seen.index("The better casino was on the right") < seen.index("Details")
     (person,) = lab.read_tsv(tmp_path / "data/participants.tsv")
@@ -91,5 +91,5 @@ def test_a_task_outlives_its_launcher_and_the_next_follows_it_without_taking_the
             task.kill()
             raise
     journal = read_journal(tmp_path / "dry-run/sourcedata/sub-01/sub-01_task-casino.jsonl")
-    assert journal.finished and len(list(journal.stretches())) == 1
+    assert journal.finished and len(list(journal.segments())) == 1
     assert "01 has finished" in (tmp_path / "seen.txt").read_text(encoding="utf-8")

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from cuelock.config.rig_file import load_rig
 from cuelock.config.rig_writer import write_rig
 from cuelock.data.notes import Notes
+from cuelock.errors import BadInput
 from hardware.rig import Display, Eeg, Lsl, Parallel, Rig, Serial
-from tasks.errors import BadInput
 from tests.lab import ROOT
 
 WORDS = st.text(st.characters(exclude_categories=["Cc", "Cs"]), min_size=1, max_size=12)

@@ -8,21 +8,22 @@ from PIL import Image
 
 from cuelock.checking.items import SENT, Item
 from cuelock.checking.outputs import codes_to_send
-from cuelock.config.protocols import load_programme
+from cuelock.config.protocols import load_protocol
 from cuelock.config.rig_file import load_rig
 from cuelock.data.folder import REAL, DataFolder
 from cuelock.data.journal_writer import create_journal
 from cuelock.data.locks import claim
+from cuelock.errors import BadInput
 from cuelock.launcher import offers
 from cuelock.launcher.child import Child
 from cuelock.launcher.following import Follower, Lookout
 from cuelock.launcher.requests import new_run, resumed_run
 from cuelock.launcher.sittings import counts_line, sittings
 from cuelock.launcher.widgets import items_html
-from cuelock.running.booking import Booking, book
-from cuelock.running.conductor import Conductor, Manner, MemoryRecorder
+from cuelock.running.preparation import RunRequest, prepare_runs
+from cuelock.running.runner import MemoryRecorder, Runner, RunOptions
 from hardware.virtual import VirtualStation
-from tasks.errors import BadInput
+from tasks.errors import TaskError
 from tests.lab import write_rig
 
 CASINO = ("blocks=1", "trials_per_block=3")
@@ -38,15 +39,17 @@ def lab_folder(tmp_path, monkeypatch):
 
 def booked(protocol, who, changes, **more):
     with ExitStack() as claims:
-        return book(
-            Booking(load_programme(protocol, changes), who, load_rig(None), DATA, REAL, **more), claims
+        return prepare_runs(
+            RunRequest(load_protocol(protocol, changes), who, load_rig(None), DATA, REAL, **more), claims
         )
 
 
 def play(protocol, who, changes, *, events=None):
     """Leave the journal of the protocol's first part, cut after so many events."""
     run, recorder = booked(protocol, who, changes)[0], MemoryRecorder()
-    Conductor(VirtualStation(60, []), run.scheduler, recorder, Manner(False, mind_silence=False)).run()
+    Runner(
+        VirtualStation(60, []), run.scheduler, recorder, RunOptions(False, pause_without_responses=False)
+    ).run()
     create_journal(run.path, run.header, recorder[:events], sync=False)
     return run.path
 
@@ -97,11 +100,11 @@ def test_a_new_id_after_an_unfinished_run_needs_a_confirmation():
     ],
 )
 def test_a_protocol_is_described_by_its_tasks_and_trials(protocol, changes, line):
-    assert offers.describe(load_programme(protocol, changes)) == line
+    assert offers.describe(load_protocol(protocol, changes)) == line
 
 
 def test_the_single_bits_of_the_test_pulses_stand_in_one_row():
-    items = [Item(f"Code {code}", SENT, name) for code, name in codes_to_send(load_programme("gonogo"))]
+    items = [Item(f"Code {code}", SENT, name) for code, name in codes_to_send(load_protocol("gonogo"))]
     assert "<td>1, 2, 4, 8, 16, 32, 64, 128</td>" in items_html(items)
     assert "<td>61, 62, " in items_html(items) and items_html(items).count("<tr>") == 2
 
@@ -180,7 +183,7 @@ def test_the_labs_protocols_are_offered_and_its_other_files_are_not():
 def test_faces_are_chosen_once_for_both_social_protocols():
     folder = Path("Zoë's faces")
     folder.mkdir()
-    with pytest.raises(BadInput, match="no pictures"):
+    with pytest.raises(TaskError, match="no pictures"):
         offers.save_faces("gonogo", folder)
     assert "gonogo" in offers.offered()
     for name in (f"{n:02}{'FM'[n % 2]}_{look}_O.BMP" for n in range(36) for look in ("HA", "AN")):
@@ -189,7 +192,7 @@ def test_faces_are_chosen_once_for_both_social_protocols():
     social = [name for name in offers.offered() if name.startswith("gonogo") and "monetary" not in name]
     assert social == ["gonogo-social-with-faces.toml", "gonogo-with-faces.toml"]
     for name in social:
-        assert Path(load_programme(name).protocols[-1].settings.faces) == folder.absolute()
+        assert Path(load_protocol(name).protocols[-1].settings.faces) == folder.absolute()
         assert ask(name, "01").protocol == name
 
 

@@ -16,13 +16,13 @@ from tests.lab import PARALLEL, ROOT, SERIAL, cuelock, need, wait_for
 KILLS = int(os.environ.get("CUELOCK_TEST_KILLS", 3))
 FAULTY = """
 from experiments.gonogo import experiment
-from stimuli.stage import Stage
+from stimuli.renderer import Renderer
 
-def draw(self, screen, draw=Stage.draw):
+def draw(self, screen, draw=Renderer.draw):
     assert screen.kind != "outcome", "out of paint"
     draw(self, screen)
 
-Stage.draw = draw
+Renderer.draw = draw
 """
 
 
@@ -52,7 +52,7 @@ def test_killed_runs_keep_every_finished_trial_and_resume_on_another_rig(make_la
                 time.sleep(chance.uniform(0, 1.5))
             seat.task.kill()
         # All that the amplifier got is in the journal, but for a marker of the very last moment.
-        stretch = list(read_journal(lab.path).stretches())[-1]
+        stretch = list(read_journal(lab.path).segments())[-1]
         journalled = [event["code"] for event in stretch if "marker" in event]
         sent = [level for level in lab.levels() if level]
         assert abs(len(journalled) - len(sent)) <= 1 and journalled[: len(sent)] == sent[: len(journalled)]

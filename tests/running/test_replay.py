@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from cuelock.config.protocols import BUILT_IN, load_programme
+from cuelock.config.protocols import BUILT_IN, load_protocol
 from cuelock.data.files import table_text
 from cuelock.data.journal import read_journal
 from cuelock.data.tables import trial_columns, trial_rows
@@ -50,7 +50,7 @@ def test_a_recorded_journal_replays_and_gives_the_table_that_it_gave_then(path):
 @pytest.mark.parametrize("path", JOURNALS, ids=lambda path: path.stem)
 def test_the_built_in_protocols_still_have_the_recorded_values(path):
     header = read_journal(path).header
-    protocols = load_programme(header["protocol"], SHORTER[header["protocol"]]).protocols
+    protocols = load_protocol(header["protocol"], SHORTER[header["protocol"]]).protocols
     (today,) = (p.settings.model_dump() for p in protocols if p.settings.label == header["label"])
     assert {name: today[name] for name in header["settings"]} == header["settings"]
 

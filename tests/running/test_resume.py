@@ -4,22 +4,22 @@ from random import Random
 
 import pytest
 
-from cuelock.config.protocols import BUILT_IN, load_programme
+from cuelock.config.protocols import BUILT_IN, load_protocol
 from cuelock.data import journal_writer
 from cuelock.data.folder import DataFolder
 from cuelock.data.journal import read_journal
 from cuelock.data.journal_writer import JournalWriter, create_journal
 from cuelock.data.tables import event_rows, trial_rows
-from cuelock.running import booking as bookings
-from cuelock.running.booking import Booking, book
-from cuelock.running.conductor import Conductor, Manner
-from cuelock.running.playing import seat
+from cuelock.errors import BadInput, Quit
+from cuelock.running import preparation
+from cuelock.running.preparation import RunRequest, prepare_runs
 from cuelock.running.replay import replay
+from cuelock.running.runner import Runner, RunOptions
+from cuelock.running.simulated_responses import seat
 from hardware.rig import Rig
 from hardware.virtual import IdlePort, VirtualStation
-from tasks.chance import Chance
-from tasks.errors import BadInput, Quit
 from tasks.players import Player
+from tasks.random_draws import RandomGenerator
 from tasks.scheduler import TRIALS
 
 SHORT = {
@@ -34,16 +34,16 @@ class Careless(Player):
 
 
 def short(name, root, *changes, **options):
-    programme = load_programme(name, (*SHORT[name[:6]], "practice_trials=1", *changes))
-    return Booking(programme, "01", Rig(triggers=[]), root, options.pop("mode", "dry-run"), **options)
+    programme = load_protocol(name, (*SHORT[name[:6]], "practice_trials=1", *changes))
+    return RunRequest(programme, "01", Rig(triggers=[]), root, options.pop("mode", "dry-run"), **options)
 
 
 def sit(booking, chance):
     """Play the booked runs on a virtual station with the real journal, with stray keys and pauses."""
     with ExitStack() as claims, suppress(Quit):
-        for run in book(booking, claims):
+        for run in prepare_runs(booking, claims):
             station = VirtualStation(60, [IdlePort("port", 10, 10)])
-            play = seat(Careless(None, Chance(chance.random()), {}), station.keyboard)
+            play = seat(Careless(None, RandomGenerator(chance.random()), {}), station.keyboard)
 
             def watch(step, part, onset, station=station, play=play):
                 if part.phase == "pause":
@@ -59,8 +59,8 @@ def sit(booking, chance):
                 create_journal(run.path, run.header, sync=False)
             writer = JournalWriter(run.path)
             try:
-                manner = Manner(attended=chance.random() < 0.5, watcher=watch)
-                Conductor(station, run.scheduler, writer, manner).run(run.events_before or 0)
+                manner = RunOptions(attended=chance.random() < 0.5, watcher=watch)
+                Runner(station, run.scheduler, writer, manner).run(run.events_before or 0)
             finally:
                 writer.close()
 
@@ -70,8 +70,8 @@ def hasty(monkeypatch):
     """Leave out the slow preparations, which change no journal."""
     monkeypatch.setattr(journal_writer, "RESERVE_BYTES", 1)
     monkeypatch.setattr(journal_writer.os, "fsync", lambda _: None)
-    monkeypatch.setattr(bookings, "rehearse", lambda *_: {})
-    monkeypatch.setattr(bookings, "require_fit", lambda *_: None)
+    monkeypatch.setattr(preparation, "preflight_check", lambda *_: {})
+    monkeypatch.setattr(preparation, "require_fit", lambda *_: None)
 
 
 @pytest.mark.parametrize("name", BUILT_IN)
@@ -123,19 +123,19 @@ def test_money_that_was_shown_counts_and_its_trial_is_not_repeated(begun):
     cut = trial_rows(read_journal(path))[-1]
     assert (cut["status"], abs(cut["cents"])) == ("interrupted", 10)
     with ExitStack() as claims:
-        (run,) = book(replace(booking, resume=True), claims)
+        (run,) = prepare_runs(replace(booking, resume=True), claims)
     assert run.scheduler.balance_cents == cut["balance_cents"]
     assert run.scheduler.upcoming().trial != cut["trial"]
 
 
 def test_a_begun_run_is_never_started_again(begun):
     with pytest.raises(BadInput, match="Add --resume"), ExitStack() as claims:
-        book(begun[0], claims)
+        prepare_runs(begun[0], claims)
 
 
 def test_a_slip_in_the_id_resumes_nothing(begun):
     with pytest.raises(BadInput, match="no casino run of 02"), ExitStack() as claims:
-        book(replace(begun[0], participant="02", resume=True), claims)
+        prepare_runs(replace(begun[0], participant="02", resume=True), claims)
 
 
 def test_a_changed_protocol_is_refused_by_its_settings(begun):
@@ -144,7 +144,7 @@ def test_a_changed_protocol_is_refused_by_its_settings(begun):
         pytest.raises(BadInput, match=r"timing.iti was 1.0, not 2.0; blocks was 2, not 3"),
         ExitStack() as claims,
     ):
-        book(changed, claims)
+        prepare_runs(changed, claims)
 
 
 def test_a_study_that_has_moved_resumes_unless_its_files_have_changed(tmp_path, hasty):
@@ -156,21 +156,21 @@ def test_a_study_that_has_moved_resumes_unless_its_files_have_changed(tmp_path, 
     sit(booking(here), Random(1))
     there = here.rename(tmp_path / "there")
     with ExitStack() as claims:
-        book(booking(there, resume=True), claims)
+        prepare_runs(booking(there, resume=True), claims)
     (there / "own.toml").write_text('shared.too_slow = "Trop lent"')
     with pytest.raises(BadInput, match="`wording` differs"), ExitStack() as claims:
-        book(booking(there, resume=True), claims)
+        prepare_runs(booking(there, resume=True), claims)
 
 
 def test_runs_that_start_together_get_different_groups_and_no_look_alike_ids(tmp_path, hasty):
     first = short("casino", tmp_path)
     with ExitStack() as claims:
-        runs = [book(replace(first, participant=who), claims)[0] for who in ("01", "02")]
+        runs = [prepare_runs(replace(first, participant=who), claims)[0] for who in ("01", "02")]
         assert [run.header["kept"]["better_casino"] for run in runs] == ["left", "right"]
         with pytest.raises(BadInput, match="too like 01"):
-            book(replace(first, participant="1"), claims)
+            prepare_runs(replace(first, participant="1"), claims)
     with ExitStack() as claims:
-        (run,) = book(replace(first, participant="03"), claims)
+        (run,) = prepare_runs(replace(first, participant="03"), claims)
     assert run.header["kept"]["better_casino"] == "left", "a run that never started holds no group"
 
 
@@ -178,7 +178,7 @@ def test_a_second_casino_protocol_needs_a_confirmation_and_keeps_the_cell(tmp_pa
     sit(short("casino", tmp_path, mode="real", cell={"better_casino": "right"}), Random(0))
     second = short("casino-reversed", tmp_path, mode="real")
     with pytest.raises(BadInput, match="--repeat"), ExitStack() as claims:
-        book(second, claims)
+        prepare_runs(second, claims)
     with ExitStack() as claims:
-        (run,) = book(replace(second, repeat_confirmed=True), claims)
+        (run,) = prepare_runs(replace(second, repeat_confirmed=True), claims)
     assert run.header["plans"]["trial"]["given"]["better_casino"] == "right"

@@ -34,7 +34,7 @@ SHOTS = {
 def main(width, height, folder):
     from psychopy import visual
 
-    from stimuli.stage import Stage
+    from stimuli.renderer import Renderer
 
     size, notes = (int(width), int(height)), {}
     window = visual.Window(size, fullscr=True, units="pix", color="#404040", checkTiming=False, autoLog=False)
@@ -49,7 +49,7 @@ def main(width, height, folder):
         return sum(type(thing) is visual.ImageStim for thing in gc.get_objects())
 
     for name, shots in SHOTS.items():
-        stage = Stage(
+        stage = Renderer(
             window, look_of(name, **({"women": 1, "men": 0} if "social" in name else {})), px_per_deg(size)
         )
         for shot, screen in shots.items():
@@ -57,7 +57,7 @@ def main(width, height, folder):
 
     if size == (1024, 768):
         gc.disable()
-        stage = Stage(window, look_of("casino"), px_per_deg(size))
+        stage = Renderer(window, look_of("casino"), px_per_deg(size))
         stage.load([])
         notes["after_load"] = sprites()
         for screen in SHOTS["casino"].values():

@@ -5,7 +5,7 @@ import json
 import numpy as np
 from PIL import Image
 
-from cuelock.config.protocols import load_programme
+from cuelock.config.protocols import load_protocol
 from tasks import screens
 
 PROTOCOLS = ("casino", "casino-reversed", "gonogo-monetary", "gonogo-social")
@@ -19,7 +19,7 @@ def px_per_deg(resolution):
 
 def protocol_of(name, **settings):
     changes = [f"{key}={json.dumps(value, default=str)}" for key, value in settings.items()]
-    return load_programme(name, changes).protocols[0]
+    return load_protocol(name, changes).protocols[0]
 
 
 def look_of(name, real=False, **settings):

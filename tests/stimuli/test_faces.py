@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 from stimuli.gonogo import GoNoGoLook
-from tasks.errors import BadInput
+from tasks.errors import TaskError
 from tasks.gonogo.rules import Outcome
 from tests.stimuli.looks import look_of, luminance, painted, photograph
 
@@ -97,7 +97,7 @@ def test_someone_without_both_expressions_is_passed_over_or_else_named(tmp_path)
     make_set(tmp_path, "NimStim")
     (tmp_path / "02F_HA_O.BMP").unlink()
     assert list(social(tmp_path).materials["faces"])[:2] == ["01F", "03F"]
-    with pytest.raises(BadInput, match=r"2 of the 3 women needed \(02F has no happy picture\)"):
+    with pytest.raises(TaskError, match=r"2 of the 3 women needed \(02F has no happy picture\)"):
         social(tmp_path, women=3)
 
 
@@ -107,27 +107,27 @@ def test_every_unreadable_file_is_named_before_the_run(tmp_path):
     cut = tmp_path / "04m_an_o.jpeg"
     cut.write_bytes(cut.read_bytes()[:-300])
     photograph(tmp_path / "05M_HA_O.BMP", level=0)
-    with pytest.raises(BadInput, match=r"(?s)01F_HA_O.BMP.*04m_an_o.jpeg.*05M_HA_O.BMP is all black"):
+    with pytest.raises(TaskError, match=r"(?s)01F_HA_O.BMP.*04m_an_o.jpeg.*05M_HA_O.BMP is all black"):
         social(tmp_path)
 
 
 def test_a_missing_empty_or_mixed_folder_is_refused(tmp_path):
-    with pytest.raises(BadInput, match="no folder"):
+    with pytest.raises(TaskError, match="no folder"):
         social(tmp_path / "gone")
-    with pytest.raises(BadInput, match="no pictures named as in NimStim"):
+    with pytest.raises(TaskError, match="no pictures named as in NimStim"):
         social(tmp_path)
     make_set(tmp_path, "NimStim")
     make_set(tmp_path, "FACES")
-    with pytest.raises(BadInput, match=r"mixes FACES .* and NimStim"):
+    with pytest.raises(TaskError, match=r"mixes FACES .* and NimStim"):
         social(tmp_path)
 
 
 def test_only_a_real_social_run_must_set_faces():
-    with pytest.raises(BadInput, match="needs faces"):
+    with pytest.raises(TaskError, match="needs faces"):
         look_of("gonogo-social", real=True)
     assert look_of("gonogo-social").materials == look_of("gonogo-social", real=True, faces="drawn").materials
     assert "faces" not in look_of("gonogo-monetary", real=True).materials
-    with pytest.raises(BadInput, match="18 drawn women"):
+    with pytest.raises(TaskError, match="18 drawn women"):
         look_of("gonogo-social", women=19)
 
 
@@ -180,7 +180,7 @@ def test_a_file_that_changed_since_the_run_began_is_refused_and_a_replay_gets_st
     look = social(tmp_path)
     assert GoNoGoLook.portable(look.materials) == look.materials
     photograph(tmp_path / "angry/f1.png", level=99)
-    with pytest.raises(BadInput, match=r"f1\.png is gone or has changed"):
+    with pytest.raises(TaskError, match=r"f1\.png is gone or has changed"):
         all_faces(look)
     shutil.rmtree(tmp_path / "angry")
     replay = GoNoGoLook(look.settings, GoNoGoLook.portable(look.materials))

@@ -17,7 +17,7 @@ from stimuli.look import Look, arrange, require_fit
 from stimuli.machines import GREY, Machine, Points
 from tasks import screens
 from tasks.casino.rules import Doors, Machines
-from tasks.errors import BadInput
+from tasks.errors import TaskError
 from tasks.gonogo.rules import Cue, Outcome
 from tasks.gonogo.settings import PRACTICE_SHAPES, SHAPES
 from tasks.steps import Screen
@@ -138,12 +138,12 @@ def test_on_a_small_display_prose_shrinks_and_stimuli_do_not():
     ("name", "field"), [("casino", (13.8, 20)), ("casino", (20, 9.7)), ("gonogo-social", (20, 5.9))]
 )
 def test_a_scene_that_does_not_fit_is_refused(name, field):
-    with pytest.raises(BadInput, match=r"does not fit.*distance_cm"):
+    with pytest.raises(TaskError, match=r"does not fit.*distance_cm"):
         require_fit(look_of(name), [], *field)
 
 
 def test_machines_too_large_for_their_scene_are_refused_with_a_size_that_works():
-    with pytest.raises(BadInput, match=r"at least \[16.8, 12.8\]"):
+    with pytest.raises(TaskError, match=r"at least \[16.8, 12.8\]"):
         look_of("casino", stimulus_deg=8)
     assert look_of("casino", stimulus_deg=8, scene_deg=[16.8, 12.8]).compose(Doors(False))
 
@@ -151,7 +151,7 @@ def test_machines_too_large_for_their_scene_are_refused_with_a_size_that_works()
 def test_a_light_background_gets_dark_text_or_is_refused_if_it_hides_the_circle():
     (cross,) = look_of("casino", background="#FFFFFF").compose(screens.Fixation())
     assert looks.luminance(ImageColor.getrgb(cross.drawing.colour)) < 0.05
-    with pytest.raises(BadInput, match="#949494"):
+    with pytest.raises(TaskError, match="#949494"):
         look_of("gonogo-monetary", background="#FFFFFF")
     assert look_of("gonogo-monetary", background="#949494")
 
@@ -176,9 +176,9 @@ def test_a_labs_look_needs_only_its_own_screens_and_pages(tmp_path):
         look = CardLook(settings, CardLook.gather(settings, True))
         assert expected in words_on(look, screens.Page("intro", 1, 1))
     assert len(set(look.compose(Card()))) == 3 and look.compose(screens.Rest(1, 2, 0))
-    with pytest.raises(BadInput, match="cannot draw Doors"):
+    with pytest.raises(TaskError, match="cannot draw Doors"):
         look.compose(Doors(False))
-    with pytest.raises(BadInput, match="no text for"):
+    with pytest.raises(TaskError, match="no text for"):
         look.compose(screens.Page("other", 1, 1))
 
 

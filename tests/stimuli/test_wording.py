@@ -10,7 +10,7 @@ import pytest
 
 from stimuli.text import Text
 from stimuli.wording import BUILT_IN
-from tasks.errors import BadInput
+from tasks.errors import TaskError
 from tasks.screens import Rest, TooSlow
 from tests.stimuli.looks import PROTOCOLS, look_of, prose_of, words_on
 
@@ -46,7 +46,7 @@ def test_a_file_from_notepad_reads_like_a_clean_one(worded):
     text = GERMAN + '[casino]\ndoors.text = """\nEins\nZwei"""\n'
     assert worded(text.replace("\n", "\r\n"), encoding="utf-8-sig").materials == worded(text).materials
     assert worded(text.replace("ä", "a\u0308")).materials == worded(text).materials
-    with pytest.raises(BadInput, match="not UTF-8"):
+    with pytest.raises(TaskError, match="not UTF-8"):
         worded(text, encoding="cp1252")
 
 
@@ -79,14 +79,14 @@ def test_every_word_comes_from_the_file_and_every_placeholder_is_filled(worded, 
     ],
 )
 def test_a_mistake_is_named_with_its_file(worded, text, message):
-    with pytest.raises(BadInput, match=f"words.toml.*{message}"):
+    with pytest.raises(TaskError, match=f"words.toml.*{message}"):
         worded(text)
 
 
 def test_a_missing_file_or_a_currency_that_the_font_lacks_is_refused(tmp_path):
-    with pytest.raises(BadInput, match=r"gone\.toml cannot be read"):
+    with pytest.raises(TaskError, match=r"gone\.toml cannot be read"):
         look_of("casino", wording=tmp_path / "gone.toml")
-    with pytest.raises(BadInput, match="has no 円"):
+    with pytest.raises(TaskError, match="has no 円"):
         look_of("gonogo-monetary", currency="円")
 
 

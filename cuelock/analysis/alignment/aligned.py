@@ -9,7 +9,7 @@ from cuelock.analysis.alignment.logs import Log
 from cuelock.analysis.alignment.markers import Flags, Floats, Ints, Recording
 from cuelock.analysis.alignment.matching import Match, match
 from cuelock.data.tables import Row
-from tasks.errors import BadInput
+from cuelock.errors import BadInput
 
 # A table whose onsets fall back more often than this is out of order, and not a few runs end to end.
 _MOST_RESTARTS = 10

@@ -18,7 +18,7 @@ from cuelock.data.bids import describe_events, describe_trials, json_text, repla
 from cuelock.data.files import read_text, table_text
 from cuelock.data.journal import Journal
 from cuelock.data.tables import trial_columns, trial_rows
-from tasks.errors import BadInput
+from cuelock.errors import BadInput
 
 _FINGERPRINT = "SourceFingerprint"
 _BIDS_SIGNALS = (".eeg", ".dat", ".edf", ".bdf", ".set", ".fdt")

@@ -10,7 +10,7 @@ from cuelock.analysis.alignment.recordings import read_recording
 from cuelock.analysis.alignment.summary import summary
 from cuelock.data.files import table_text, write_whole
 from cuelock.data.folder import DataFolder
-from tasks.errors import BadInput
+from cuelock.errors import BadInput
 
 _SIGNALS = (".vhdr", ".vmrk", ".eeg", ".bdf", ".edf", ".cnt", ".set", ".fdt", ".fif", ".xdf", ".xdfz")
 

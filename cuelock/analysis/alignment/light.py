@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from cuelock.analysis.alignment.markers import Floats, Recording
-from tasks.errors import BadInput
+from cuelock.errors import BadInput
 
 _NAMED = re.compile("photo|diode", re.IGNORECASE)
 # The dark level is read between the first two, and the flash is sought from the second to the third.

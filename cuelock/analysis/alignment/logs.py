@@ -13,7 +13,7 @@ from cuelock.data.files import read_table
 from cuelock.data.folder import DataFolder
 from cuelock.data.journal import Journal, read_journal
 from cuelock.data.tables import EVENT_COLUMNS, MORE_EVENT_COLUMNS, Row, event_rows
-from tasks.errors import BadInput
+from cuelock.errors import BadInput
 
 _NOTHING = ("", "n/a", "na", "nan", "none", "null", "#n/a")
 _KNOWN = ("onset", "value", "stretch", "marker_delay", "source")

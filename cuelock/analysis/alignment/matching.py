@@ -9,7 +9,7 @@ from cuelock.analysis.alignment.markers import Flags, Floats, Ints, Markers, Rec
 from cuelock.analysis.alignment.placing import place
 from cuelock.analysis.alignment.runs import Run
 from cuelock.analysis.alignment.search import BEYOND_DOUBT, FEWEST_PAIRS, Search
-from tasks.errors import BadInput
+from cuelock.errors import BadInput
 
 MOST_MARKERS = 200_000
 _EVERY_BIT, _NO_BIT = -1, 0

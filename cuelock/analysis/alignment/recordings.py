@@ -7,7 +7,7 @@ import numpy as np
 from cuelock.analysis.alignment.logs import read_marker_table
 from cuelock.analysis.alignment.markers import Markers, Recording, code_of, level_changes
 from cuelock.analysis.alignment.wiring import with_responses
-from tasks.errors import BadInput
+from cuelock.errors import BadInput
 
 _TABLES = (".tsv", ".csv", ".txt")
 # BrainVision's, EEGLAB's and MNE's words for a place where the signal is not continuous.

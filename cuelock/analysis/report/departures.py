@@ -5,7 +5,7 @@ from typing import Any
 
 from cuelock.analysis.runs import Run
 from tasks.casino.settings import SIDES, SLOTS
-from tasks.settings import ends, leaves
+from tasks.settings import ends, flatten
 
 BREAK_S = (60, 90)
 CASINO_SCREEN = {
@@ -118,7 +118,7 @@ def departures(runs: Sequence[Run], everyone: Sequence[Run]) -> Iterator[str]:
         paper = CASINO_PAPER if settings["good_points"] else REVERSED_PAPER
     else:
         paper = GONOGO_PAPER
-    used = dict(leaves(settings))
+    used = dict(flatten(settings))
     for name, stated in paper.items():
         if used.get(name, stated) != stated and name not in UNUSED.get(run.version or "", ()):
             ours, theirs = _with_unit(name, used[name], settings["currency"]), _with_unit(name, stated, "$")

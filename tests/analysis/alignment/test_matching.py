@@ -7,7 +7,7 @@ from cuelock.analysis.alignment.markers import Markers
 from cuelock.analysis.alignment.matching import MOST_MARKERS, match
 from cuelock.analysis.alignment.recordings import read_recording
 from cuelock.analysis.alignment.wiring import diagnose
-from tasks.errors import BadInput
+from cuelock.errors import BadInput
 from tests.analysis.alignment.damage import casino, copy, gonogo, matched, recording, score
 from tests.conftest import ROOT
 

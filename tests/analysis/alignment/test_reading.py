@@ -3,7 +3,7 @@ import pytest
 
 from cuelock.analysis.alignment.markers import Markers, code_of
 from cuelock.analysis.alignment.recordings import read_recording
-from tasks.errors import BadInput
+from cuelock.errors import BadInput
 from tests.analysis.alignment import formats
 from tests.analysis.alignment.damage import casino, copy, gonogo
 from tests.analysis.alignment.formats import WRITERS, command, noise, table

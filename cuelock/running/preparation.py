@@ -7,28 +7,28 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from cuelock.config.protocols import Programme, Protocol
+from cuelock.config.protocols import Protocol, SessionProtocol
 from cuelock.data.folder import REAL, DataFolder
 from cuelock.data.journal import Journal, as_stored, read_journal
 from cuelock.data.locations import file_name
 from cuelock.data.locks import announce, announced, assigning, claim
 from cuelock.data.participants import clean_id, refuse_look_alike
+from cuelock.errors import BadInput
 from cuelock.running.header import Person, draw_header, own_files, plans_of
-from cuelock.running.rehearsal import rehearse
+from cuelock.running.preflight import preflight_check
 from cuelock.running.replay import Difference, replay
 from hardware.rig import Display, Rig
 from stimuli.look import Look, require_fit
-from tasks.errors import BadInput
 from tasks.scheduler import Scheduler
-from tasks.settings import leaves
+from tasks.settings import flatten
 from tasks.steps import Screen
 
 
 @dataclass(frozen=True)
-class Booking:
+class RunRequest:
     """What the operator asks for. `cell` sets counterbalancing by hand."""
 
-    programme: Programme
+    programme: SessionProtocol
     participant: str
     rig: Rig
     root: Path
@@ -60,7 +60,7 @@ class Run:
         require_fit(self.look, list(self.screens), *display.size_deg)
 
 
-def book(booking: Booking, claims: ExitStack) -> list[Run]:
+def prepare_runs(booking: RunRequest, claims: ExitStack) -> list[Run]:
     """Return the runs that are still to do, or raise BadInput. Their journals are held in `claims`."""
     programme, participant = booking.programme, clean_id(booking.participant)
     real = booking.mode == REAL
@@ -104,7 +104,7 @@ def book(booking: Booking, claims: ExitStack) -> list[Run]:
             scheduler = Scheduler(protocol.rules(), plans_of(header))
         look, screens = (
             protocol.experiment.look(protocol.settings, found),
-            rehearse(protocol, header, booking.rig),
+            preflight_check(protocol, header, booking.rig),
         )
         files, events_before = (
             own_files(programme.name, protocol, found),
@@ -125,7 +125,7 @@ def repeats(folder: DataFolder, participant: str, protocols: Sequence[Protocol])
 
 
 def _require_resume_as_needed(
-    booking: Booking, participant: str, paths: Sequence[Path], journals: Mapping[Path, Journal]
+    booking: RunRequest, participant: str, paths: Sequence[Path], journals: Mapping[Path, Journal]
 ) -> None:
     name = booking.programme.name
     if booking.resume and not journals:
@@ -145,10 +145,10 @@ def _require_resume_as_needed(
 def _require_unchanged(journal: Journal, protocol: Protocol, materials: Mapping[str, Any]) -> None:
     """Files may have moved, as to a spare PC: what they hold is compared, and not where they are."""
     settings, header = protocol.settings, journal.header
-    now = dict(leaves(as_stored(settings.model_dump())))
+    now = dict(flatten(as_stored(settings.model_dump())))
     changed = [
         f"{name} was {then!r}, not {now.get(name)!r}"
-        for name, then in leaves(header["settings"])
+        for name, then in flatten(header["settings"])
         if then != now.get(name) and name not in settings.locations()
     ]
     for name in settings.locations():
@@ -164,7 +164,7 @@ def _require_unchanged(journal: Journal, protocol: Protocol, materials: Mapping[
 
 
 def _held(materials: Mapping[str, Any], name: str) -> dict[str, Any]:
-    return {key: value for key, value in leaves(materials.get(name)) if not key.endswith(("file", "font"))}
+    return {key: value for key, value in flatten(materials.get(name)) if not key.endswith(("file", "font"))}
 
 
 def _catch_up(journal: Journal, protocol: Protocol) -> Scheduler:

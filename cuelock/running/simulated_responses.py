@@ -6,8 +6,8 @@ from typing import Any
 from cuelock.config.protocols import Protocol
 from cuelock.running.presenter import Watcher
 from hardware.virtual import ScriptedKeyboard
-from tasks.chance import Chance
 from tasks.players import Player
+from tasks.random_draws import RandomGenerator
 from tasks.scheduler import Part, Phase
 from tasks.steps import Ask, Show
 
@@ -17,7 +17,7 @@ READING_S = 1.0
 def cast(protocol: Protocol, header: dict[str, Any], name: str | None, fixed: Mapping[str, float]) -> Player:
     """Make the player for a run, and put its true parameters in the run's header."""
     name, kind = protocol.experiment.player(name)
-    chance = Chance(f"player {header['seed']} {header['participant']} {header['label']}")
+    chance = RandomGenerator(f"player {header['seed']} {header['participant']} {header['label']}")
     player = kind(protocol.settings, chance, fixed)
     header["player"] = {"name": name, "parameters": player.parameters}
     return player

@@ -7,10 +7,10 @@ from typing import Any, Protocol
 
 from cuelock.data.journal import Event
 from cuelock.data.tables import INTERRUPTED
+from cuelock.errors import Quit
 from cuelock.running.events import place
 from cuelock.running.presenter import Presenter, Watcher
 from hardware.station import Station
-from tasks.errors import Quit
 from tasks.scheduler import INTERLUDES, TRIALS, Part, Phase, Scheduler
 from tasks.steps import Ask
 
@@ -34,17 +34,19 @@ class MemoryRecorder(list[Event]):
 
 
 @dataclass(frozen=True)
-class Manner:
+class RunOptions:
     """How a run is conducted. `watcher` is told of each screen; it is how a simulated player sees."""
 
     attended: bool
     ask_if_recording: bool = False
-    mind_silence: bool = True
+    pause_without_responses: bool = True
     watcher: Watcher | None = None
 
 
-class Conductor:
-    def __init__(self, station: Station, scheduler: Scheduler, recorder: Recorder, manner: Manner) -> None:
+class Runner:
+    def __init__(
+        self, station: Station, scheduler: Scheduler, recorder: Recorder, manner: RunOptions
+    ) -> None:
         self._station, self._scheduler, self._recorder, self._manner = station, scheduler, recorder, manner
         self._presenter = Presenter(station, scheduler, recorder.append, manner.watcher)
         self._silent_trials = 0
@@ -104,7 +106,7 @@ class Conductor:
         result = {"status": status, "balance_cents": self._scheduler.balance_cents}
         self._recorder.append({"event": "end", "t": presenter.now(), **place(part), **result})
         self._scheduler.leave(part, cut=cut)
-        if part.phase in TRIALS and self._manner.mind_silence:
+        if part.phase in TRIALS and self._manner.pause_without_responses:
             self._silent_trials = self._silent_trials + 1 if presenter.presses == presses_before else 0
 
     def _problems(self) -> list[str]:

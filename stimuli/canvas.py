@@ -47,7 +47,7 @@ def star(x: float, y: float, outer: float, inner: float, tips: int = 5) -> list[
     return [(x + radius * math.sin(angle), y + radius * math.cos(angle)) for angle, radius in corners]
 
 
-class Pen:
+class Canvas:
     """Draws on `pixels` that span `extent` units, from the centre, with y up. The colour None erases."""
 
     def __init__(self, pixels: tuple[int, int], extent: Point, fineness: int = 4) -> None:

@@ -17,7 +17,7 @@ REMEMBERED_SCREENS = 1024
 KEPT_ONE_OFFS = 4
 
 
-class Stage:
+class Renderer:
     """Draws a look's screens in a window that has units="pix" and the protocol's background."""
 
     def __init__(self, window: Any, look: Look[Any], px_per_deg: float) -> None:

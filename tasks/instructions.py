@@ -7,7 +7,7 @@ from tasks.settings import Keys
 from tasks.steps import Ask, Steps
 
 
-def instruct(pages: Sequence[str], keys: Keys) -> Steps:
+def show_pages(pages: Sequence[str], keys: Keys) -> Steps:
     index = 0
     while index < len(pages):
         options = {keys.next: "next"} | ({keys.back: "back"} if index else {})
@@ -15,7 +15,7 @@ def instruct(pages: Sequence[str], keys: Keys) -> Steps:
         index += 1 if press.choice == "next" else -1
 
 
-def examine(questions: Mapping[str, str], keys: Keys) -> Steps:
+def ask_questions(questions: Mapping[str, str], keys: Keys) -> Steps:
     for name, right_answer in questions.items():
         correct = False
         while not correct:

@@ -7,15 +7,15 @@ from typing import Any
 
 from cuelock.config.protocols import Protocol
 from cuelock.data.journal import Journal, as_stored
-from cuelock.running.conductor import Conductor, Manner, MemoryRecorder
+from cuelock.errors import BadInput, Quit
 from cuelock.running.header import plans_of
-from cuelock.running.playing import seat
 from cuelock.running.replay import Difference, replay
+from cuelock.running.runner import MemoryRecorder, Runner, RunOptions
+from cuelock.running.simulated_responses import seat
 from hardware.rig import Rig, Wired, output_name
 from hardware.virtual import IdlePort, VirtualStation
-from tasks.chance import Chance
-from tasks.errors import BadInput, Quit
 from tasks.players import Player
+from tasks.random_draws import RandomGenerator
 from tasks.scheduler import TRIALS, Part, Scheduler
 from tasks.steps import Ask, Screen, Show
 
@@ -35,7 +35,7 @@ class _Still(Player):
         return None if ask.within else super().answer(ask)
 
 
-def rehearse(protocol: Protocol, header: Mapping[str, Any], rig: Rig) -> dict[Screen, bool]:
+def preflight_check(protocol: Protocol, header: Mapping[str, Any], rig: Rig) -> dict[Screen, bool]:
     """Return the screens that were met, and whether each belongs to a trial.
 
     A short run is played many times over, so that it too meets nearly all of them.
@@ -43,7 +43,9 @@ def rehearse(protocol: Protocol, header: Mapping[str, Any], rig: Rig) -> dict[Sc
     screens: dict[Screen, bool] = {}
     eager_rounds = max(1, min(30, 150 // header["trials"]))
     for seed, kind in enumerate([_Still, *[_Eager] * eager_rounds]):
-        events = _rehearse_once(protocol, header, rig, kind(protocol.settings, Chance(seed), {}), screens)
+        events = _rehearse_once(
+            protocol, header, rig, kind(protocol.settings, RandomGenerator(seed), {}), screens
+        )
     try:
         replay(Journal(Path(protocol.task), {**header, "task": protocol.task}, as_stored(events)))
     except Difference as difference:
@@ -69,9 +71,9 @@ def _rehearse_once(
             raise Quit
         play(step, part, onset)
 
-    manner = Manner(attended=True, ask_if_recording=True, mind_silence=False, watcher=watch)
+    manner = RunOptions(attended=True, ask_if_recording=True, pause_without_responses=False, watcher=watch)
     with suppress(Quit):
-        Conductor(station, Scheduler(protocol.rules(), plans_of(header)), recorder, manner).run()
+        Runner(station, Scheduler(protocol.rules(), plans_of(header)), recorder, manner).run()
     if wired:
         _require_room(recorder, max(spec.pulse_ms + spec.gap_ms for spec in wired))
     return recorder

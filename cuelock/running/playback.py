@@ -4,11 +4,11 @@ import math
 
 from cuelock.data.journal import Journal
 from cuelock.data.locations import located
-from cuelock.running.equipment import open_station
+from cuelock.errors import Quit
+from cuelock.running.devices import open_station
 from cuelock.running.replay import Replay
 from hardware.rig import Display, Rig
 from hardware.station import Station
-from tasks.errors import Quit
 from tasks.settings import PAUSE_KEY
 
 BETWEEN_STRETCHES_S = 1.0
@@ -16,7 +16,7 @@ BETWEEN_STRETCHES_S = 1.0
 
 def watch(journal: Journal, replayed: Replay, speed: float) -> None:
     """Any screen will do: the picture is scaled to fill it as it filled the lab's."""
-    from stimuli.stage import Stage
+    from stimuli.renderer import Renderer
 
     settings, kind = replayed.protocol.settings, replayed.protocol.experiment.look
     look = kind(settings, kind.portable(located(journal.header["materials"], journal.path)))
@@ -24,7 +24,9 @@ def watch(journal: Journal, replayed: Replay, speed: float) -> None:
     here = then.model_copy(update={"screen": 0, "photodiode": False})
     with open_station(Rig(display=here, triggers=[]), settings.background, real=False) as station:
         sides = zip(station.window.display.resolution, then.resolution, strict=True)
-        stage = Stage(station.window.psychopy, look, then.px_per_deg * min(new / old for new, old in sides))
+        stage = Renderer(
+            station.window.psychopy, look, then.px_per_deg * min(new / old for new, old in sides)
+        )
         stage.load(screen for shown in replayed.stretches for _, screen in shown)
         station.paint, station.keys = stage.draw, {PAUSE_KEY}
         for shown in filter(None, replayed.stretches):

@@ -9,7 +9,7 @@ from tasks.settings import Settings, Timing
 T = TypeVar("T")
 
 
-class Chance(Random):
+class RandomGenerator(Random):
     def shuffled(self, items: Iterable[T]) -> list[T]:
         pile = list(items)
         self.shuffle(pile)
