@@ -11,15 +11,19 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from cuelock.analysis.behaviour import analyse
-from cuelock.analysis.fitting import casino, gonogo
-from cuelock.analysis.measures.effects import group_effects
+from cuelock import Group
+from cuelock.analysis.models import fitting
+from cuelock.analysis.models.likelihood import negative_log_likelihood
+from cuelock.analysis.stats import t_test
+from cuelock.analysis.study import analyse
+from tasks.models import TrialValues
 from tests.analysis import plain
 
 PROTOCOLS = {"hierarchical": "casino", "flat": "casino"} | dict.fromkeys(
@@ -43,18 +47,26 @@ def simulate(data, count, *protocols, options=()):
 
 def race(runs):
     """The two take turns on each run, so that a change in the machine's load falls on both."""
-    print("| Task | Runs | cuelock | scipy loop | Ratio | NLL worse by at most | Better by at most |")
-    for kind, models in (("casino", casino), ("gonogo", gonogo)):
-        ours_s = peer_s = 0.0
-        own, gaps = [run for run in runs if run.kind == kind], []
+    print("| Task | Runs | Method | cuelock | scipy loop | Ratio | Fits worse by over 0.02 | By at most |")
+    for kind in ("casino", "gonogo"):
+        own = [run for run in runs if run.analysis.name == kind]
+        seconds, nlls = defaultdict(float), defaultdict(list)
         for run in own:
-            start = time.perf_counter()
-            fits = models.fit(run.rows)
-            middle = time.perf_counter()
-            gaps += [fit.nll - plain.fit(model, run.rows) for model, fit in fits.items()]
-            ours_s, peer_s = ours_s + middle - start, peer_s + time.perf_counter() - middle
-        times = f"{ours_s:.2f} s | {peer_s:.1f} s | {peer_s / ours_s:.0f}×"
-        print(f"| {kind} | {len(own)} | {times} | {max(gaps):.4f} | {-min(gaps):.4f} |", flush=True)
+            trials = [*map(TrialValues, run.rows)]
+            for name, model in run.analysis.models.items():
+                for method in ("speed-up", "general", "peer"):
+                    start = time.perf_counter()
+                    if method == "peer":
+                        nlls[method].append(plain.fit(name, run.rows))
+                    else:
+                        values = (fitting.fit if method == "speed-up" else fitting.search)(model, trials)
+                        nlls[method].append(negative_log_likelihood(model(values), trials))
+                    seconds[method] += time.perf_counter() - start
+        for method in ("speed-up", "general"):
+            gaps, peer_s = np.subtract(nlls[method], nlls["peer"]), seconds["peer"]
+            times = f"{seconds[method]:.2f} s | {peer_s:.1f} s | {peer_s / seconds[method]:.1f}×"
+            worse = f"{(gaps > 0.02).sum()} of {len(gaps)} | {gaps.max():.3f}"
+            print(f"| {kind} | {len(own)} | {method} | {times} | {worse} |", flush=True)
 
 
 def speed(scratch):
@@ -64,15 +76,17 @@ def speed(scratch):
     seconds = {count: cuelock("analyse", data, "--out", scratch / "out") for count, data in folders.items()}
     for count, taken in seconds.items():
         print(f"cuelock analyse, {count} participants on 3 tasks: {taken:.1f} s ({taken / seconds[25]:.1f}×)")
+    reversal = simulate(scratch / "reversal", 25, Path(__file__).parents[1] / "docs/examples/reversal.py")
+    print(f"cuelock analyse, 25 participants on the tutorial's task: {cuelock('analyse', reversal):.1f} s")
 
 
-def dissociations(results, participants):
+def dissociations(results):
     """Count the studies with both expected stay effects at p < 0.05, and neither of the other two."""
     count = 0
-    for some in np.split(participants.to_numpy(), STUDIES):
-        tables = vars(results) | {"stays": results.stays[results.stays.participant.isin(some)]}
-        stays = [e.test() for e in group_effects(tables, []) if e.name.startswith("stay/") and e.expected]
-        count += all((test["p"] < 0.05) == (test["expected"] == "positive") for test in stays)
+    for start in range(0, len(results.runs), STUDY):
+        group = Group("casino", results.runs[start : start + STUDY])
+        stays = [e for e in group.analysis.tests(group) if e.name.startswith("stay/") and e.expected]
+        count += all((t_test(e.values)["p"] < 0.05) == (e.expected == "positive") for e in stays)
     return count
 
 
@@ -95,7 +109,7 @@ def recovery(scratch):
         print(f"Order of summed AIC in {STUDIES} studies of {STUDY}:", orders.value_counts().to_dict())
         print("Flags:", results.quality.problems.value_counts().to_dict())
         if protocol == "casino":
-            print(f"Studies with the double dissociation: {dissociations(results, aic.index)} of {STUDIES}")
+            print(f"Studies with the double dissociation: {dissociations(results)} of {STUDIES}")
             print(results.stay_anova.round(3).to_string(index=False))
             print(results.casino_measures.select_dtypes("number").agg(["mean", "std"]).round(3))
         else:

@@ -1,14 +1,19 @@
-"""What a lab's own code may use, as `cuelock.NAME`. docs/own-task.md describes it."""
+"""What a lab's own code may use, as `cuelock.NAME`. The manual's two tutorials describe it."""
 
 from collections.abc import Mapping
+from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+from cuelock.analysis.interface import Analysis, Comparison, Correlation, Effect, Figure, Flag, Table
+from cuelock.analysis.runs import Group, Run
 from cuelock.cli.main import launch
+from cuelock.data.tables import Row
 from cuelock.errors import BadInput
 from cuelock.experiment import Experiment
 from stimuli.drawing import Box, Cross, Disc, Door, Picture, Polygon, Text
 from stimuli.look import Look
+from tasks.models import Choice, Model, Parameter
 from tasks.players import Player
 from tasks.screens import Blank, Fixation
 from tasks.settings import Cents, Count, Duration, Gap, Key, Keys, Probability, Settings, Timing
@@ -16,19 +21,51 @@ from tasks.steps import Ask, Miss, Screen, Show
 from tasks.task import Column, Marker, Plan, Task
 
 if TYPE_CHECKING:
+    from cuelock.analysis import importing, stats
+    from cuelock.analysis.report import charts, phrases
     from cuelock.analysis.results import Results
 
 __all__ = [
-    "Ask", "BadInput", "Blank", "Box", "Cents", "Column", "Count", "Cross", "Disc", "Door", "Duration",
-    "Experiment", "Fixation", "Gap", "Key", "Keys", "Look", "Marker", "Miss", "Picture", "Plan", "Player",
-    "Polygon", "Probability", "Screen", "Settings", "Show", "Task", "Text", "Timing", "analyse", "launch",
+    "Analysis", "Ask", "BadInput", "Blank", "Box", "Cents", "Choice", "Column", "Comparison", "Correlation",
+    "Count", "Cross", "Disc", "Door", "Duration", "Effect", "Experiment", "Figure", "Fixation", "Flag", "Gap",
+    "Group", "Key", "Keys", "Look", "Marker", "Miss", "Model", "Parameter", "Picture", "Plan", "Player",
+    "Polygon", "Probability", "Row", "Run", "Screen", "Settings", "Show", "Table", "Task", "Text", "Timing",
+    "analyse", "charts", "importing", "launch", "phrases", "stats",
 ]  # fmt: skip
+# The modules for writing an analysis are loaded on first use, which keeps their libraries out of a run.
+_MODULES = {
+    "charts": "report.charts",
+    "importing": "importing",
+    "phrases": "report.phrases",
+    "stats": "stats",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"cuelock has no {name!r}")
+    return import_module(f"cuelock.analysis.{_MODULES[name]}")
 
 
 def analyse(
     data: Path | str, *, settings: Path | str | None = None, columns: Mapping[str, str] | None = None
 ) -> "Results":
-    """Return the measures and fits of a data folder, or of one Go/No-Go table, as pandas frames."""
-    from cuelock.analysis import behaviour
+    """Analyse a study, as `cuelock analyse` does, without writing anything into its results folder.
 
-    return behaviour.analyse(data, settings=Path(settings) if settings else None, columns=columns)
+    Parameters
+    ----------
+    data : path
+        A data folder, or one table of trials from another program.
+    settings : path, optional
+        The analysis settings. By default, analysis.toml in the working folder.
+    columns : dict, optional
+        For a table, which of its columns has each role: ``{"participant": "ID"}``.
+
+    Returns
+    -------
+    Results
+        Each table is a pandas frame, such as ``results.fits``. ``results.write(folder)`` saves the report.
+    """
+    from cuelock.analysis import study
+
+    return study.analyse(data, settings=Path(settings) if settings else None, columns=columns)

@@ -15,7 +15,7 @@ from pydantic import PydanticUserError
 
 from cuelock.errors import BadInput
 from stimuli.look import Look
-from tasks.players import Player
+from tasks.players import ModelPlayer, Player
 from tasks.settings import Keys, Settings, Timing
 from tasks.task import Task
 
@@ -33,7 +33,9 @@ class Experiment:
     analysis: type[Any] | str | None = None
 
     def player(self, name: str | None) -> tuple[str, type[Player]]:
-        players = {**self.players, "random": Player}
+        models = getattr(self.analysis, "models", {})
+        learners = {name: ModelPlayer.of(model, model.parameters) for name, model in reversed(models.items())}
+        players = {**self.players, **learners, **self.players, "random": Player}
         for known, player in players.items():
             if name is None or name.lower() == known.lower():
                 return known, player

@@ -12,7 +12,9 @@ from tasks.casino.rules import Casino
 # Or "casino-reversed", or the path of your own protocol file.
 PROTOCOL = "casino"
 
-experiment = cuelock.Experiment(rules=Casino, look=CasinoLook, players=PLAYERS)
+experiment = cuelock.Experiment(
+    rules=Casino, look=CasinoLook, players=PLAYERS, analysis="experiments.analysis.casino:CasinoAnalysis"
+)
 
 if __name__ == "__main__":
     cuelock.launch(PROTOCOL)

@@ -12,7 +12,9 @@ from tasks.gonogo.rules import GoNoGo
 # Both versions. Or "gonogo-monetary", "gonogo-social", or the path of your own protocol file.
 PROTOCOL = "gonogo"
 
-experiment = cuelock.Experiment(rules=GoNoGo, look=GoNoGoLook, players=PLAYERS)
+experiment = cuelock.Experiment(
+    rules=GoNoGo, look=GoNoGoLook, players=PLAYERS, analysis="experiments.analysis.gonogo:GoNoGoAnalysis"
+)
 
 if __name__ == "__main__":
     cuelock.launch(PROTOCOL)

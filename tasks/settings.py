@@ -48,6 +48,11 @@ def ends(span: Span) -> tuple[float, float]:
     return (span[0], span[-1]) if isinstance(span, list) else (span, span)
 
 
+def format_money(cents: int, currency: str) -> str:
+    """Write an amount for the operator, like -$0.25. The participant's form is in the wording."""
+    return f"{'-' if cents < 0 else ''}{currency}{abs(cents) / 100:.2f}"
+
+
 def _gap(value: Any) -> Span:
     numbers = value if isinstance(value, list) and len(value) == 2 else [value]
     if any(type(number) not in (int, float) for number in numbers):

@@ -1,1 +1,1 @@
-"""After the run: alignment to the EEG, measures, fits and the report."""
+"""The analysis of any paradigm: loading a study, model fits, group tests and the report."""

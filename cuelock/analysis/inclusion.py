@@ -3,7 +3,6 @@
 import json
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 from cuelock.analysis.runs import Run
@@ -13,13 +12,9 @@ from tasks.settings import flatten
 
 # These change nothing in a trial, so runs that differ only in them are pooled.
 NOT_DESIGN = (
-    *("keys.", "wording", "faces", "currency", "hourly_cents", "start_cents", "practice_trials"),
-    *("max_silent_trials", "timing.unattended_rest", "timing.goodbye"),
+    *("keys.", "wording.", "faces.", "currency.", "hourly_cents.", "start_cents.", "practice_trials."),
+    *("max_silent_trials.", "timing.unattended_rest.", "timing.goodbye."),
 )
-RESPONSES: dict[str, tuple[str, dict[Any, str]]] = {
-    "casino": ("casino", {"left": "left door", "right": "right door"}),
-    "gonogo": ("go", {1: "go", 0: "no-go"}),
-}
 
 
 def unmet_rule(run: Run, rules: Inclusion) -> str | None:
@@ -29,13 +24,13 @@ def unmet_rule(run: Run, rules: Inclusion) -> str | None:
         return f"only {len(complete)} of the {run.planned} planned trials are complete"
     if not rules.each_response:
         return None
-    if run.kind not in RESPONSES:
-        return None if run.counts["responses"] else "it has no response"
-    column, responses = RESPONSES[run.kind]
-    given = {row[column] for row in complete}
-    return next(
-        (f"it has no {name} response" for value, name in responses.items() if value not in given), None
-    )
+    for column, responses in run.analysis.responses.items():
+        given = {row[column] for row in complete}
+        if absent := [name for value, name in responses.items() if value not in given]:
+            return f"it has no {absent[0]} response"
+    if run.header and all(row["response_time"] is None for row in run.rows):
+        return "it has no response"
+    return None
 
 
 def describe_rules(rules: Inclusion) -> str:
@@ -47,25 +42,25 @@ def describe_rules(rules: Inclusion) -> str:
 
 
 def _design(run: Run) -> dict[str, Any]:
-    settings = run.header.get("settings", {})
-    design = {name: value for name, value in flatten(settings) if not name.startswith(NOT_DESIGN)}
+    design = {name: value for name, value in flatten(run.settings) if not f"{name}.".startswith(NOT_DESIGN)}
     if faces := run.header.get("materials", {}).get("faces"):
         design["faces"] = "drawings" if any("drawn" in face for face in faces.values()) else "photographs"
     return design | {"task": file_name(run.header.get("task", ""))}
 
 
-def separate_designs(runs: Sequence[Run]) -> tuple[list[Run], list[str]]:
-    """Give each further design under one label a name of its own. Return the runs, and a note on each."""
+def separate_designs(runs: Sequence[Run]) -> list[str]:
+    """Give the runs of each further design under one label a `task` of their own. Return a note on each."""
     designs: dict[str, dict[str, list[Run]]] = defaultdict(lambda: defaultdict(list))
     for run in runs:
         designs[run.task][json.dumps(_design(run), sort_keys=True)].append(run)
-    names, notes = dict[tuple[str, str], str](), []
+    notes = []
     for label, groups in designs.items():
         usual, *others = sorted(groups.values(), key=_size, reverse=True)
         for number, group in enumerate(others, 2):
             # No label has a hyphen, so this name is free.
             name, own, theirs = f"{label}-{number}", _design(group[0]), _design(usual[0])
-            names |= {(run.participant, label): name for run in group}
+            for run in group:
+                run.task = name
             differing = (
                 ["task"] if own["task"] != theirs["task"] else [k for k in own if own[k] != theirs.get(k)]
             )
@@ -74,7 +69,7 @@ def separate_designs(runs: Sequence[Run]) -> tuple[list[Run], list[str]]:
                 f"The {label} runs of {', '.join(run.participant for run in group)} have another design "
                 f"({differences}), so they are analysed apart, as {name}."
             )
-    return [replace(run, task=names.get((run.participant, run.task), run.task)) for run in runs], notes
+    return notes
 
 
 def _size(group: Sequence[Run]) -> tuple[int, int]:

@@ -7,20 +7,16 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from cuelock.analysis.loading import analysis_of, find_task
 from cuelock.analysis.runs import LeftOut, Run
 from cuelock.data.folder import REAL, DataFolder
 from cuelock.data.journal import Journal, read_header, read_journal, reading
+from cuelock.data.locations import file_name
 from cuelock.data.participants import look_alike
 from cuelock.data.progress import Progress
-from cuelock.data.tables import trial_rows
+from cuelock.data.tables import Row, trial_columns, trial_rows
 from cuelock.errors import BadInput
 
-KINDS = ("casino", "gonogo")
-# A trial that has one of these columns but not an earlier one has lost a line of its journal.
-FILLED_IN_ORDER = {
-    "casino": ("better_casino", "casino", "slot1", "slot1_result", "slot2", "slot2_result", "win"),
-    "gonogo": ("condition", "outcome"),
-}
 EXCLUDED = "excluded by the lab"
 # A birthday may fall between two runs.
 MOST_YEARS_APART = 1
@@ -30,8 +26,8 @@ def find_journals(folder: DataFolder) -> tuple[list[Path], list[LeftOut], list[s
     """Return the journals to analyse, who else is in the folder and why they are left out, and notes."""
     if not (folder.ids and folder.root.joinpath("sourcedata").is_dir()):
         raise BadInput(
-            f"{folder.root} holds no runs. Give the data folder, the one with sourcedata in it, or a "
-            "Go/No-Go table."
+            f"{folder.root} holds no runs.",
+            "Give the folder that has sourcedata in it, or one table of trials.",
         )
     # A folder that is only for reading is analysed all the same.
     with suppress(OSError):
@@ -50,7 +46,7 @@ def find_journals(folder: DataFolder) -> tuple[list[Path], list[LeftOut], list[s
             left_out.append(LeftOut(run["participant"], run["label"], reason))
         else:
             paths.append(path)
-    return paths, left_out, [*_copies(folder), *_merging_notes(folder)]
+    return paths, left_out, [*_copies(folder), *_merging_notes(folder), *_absent_scripts(folder, paths)]
 
 
 def _two_people_with_one_id(folder: DataFolder) -> Iterator[tuple[str, str]]:
@@ -133,30 +129,43 @@ def _merging_notes(folder: DataFolder) -> Iterator[str]:
             yield f"{' and '.join(twins)} were analysed as different people. If they are one, exclude one ID."
 
 
-def read_runs(paths: Sequence[Path], left_out: list[LeftOut]) -> Iterator[Run]:
-    """A damaged journal is added to `left_out`, and affects no other."""
-    for path in paths:
-        try:
-            with reading(path):
-                yield _run(read_journal(path))
-        except BadInput as error:
-            who, _, label = path.stem.removeprefix("sub-").partition("_task-")
-            left_out.append(LeftOut(who, label, _reason(error, path)))
+def _absent_scripts(folder: DataFolder, paths: Sequence[Path]) -> Iterator[str]:
+    for task, path in {folder.runs[path]["task"]: path for path in paths}.items():
+        if not find_task(path, task):
+            yield (
+                f"The script {file_name(task)} was not found, so any analysis in it was not run. "
+                "To run it, give this command in the folder that holds the script."
+            )
 
 
-def _run(journal: Journal) -> Run:
-    # Of the plans only what all trials share is needed, and the rest is most of a header's size.
-    header: dict[str, Any] = journal.header | {
-        "plans": None,
-        "given": journal.header["plans"]["trial"]["given"],
-    }
-    kind = header["task"] if header["task"] in KINDS else "other"
-    rows = trial_rows(journal)
+def read_run(path: Path, task: str) -> Run | LeftOut:
+    """A damaged journal is left out, and affects no other."""
+    analysis = analysis_of(path, task)
+    try:
+        with reading(path):
+            journal = read_journal(path)
+            rows = _trials(journal, analysis.columns_in_order)
+            # Of the plans only what all trials share is needed, and the rest is most of a header's size.
+            header: dict[str, Any] = journal.header | {"given": journal.header["plans"]["trial"]["given"]}
+            del header["plans"]
+            who, label, planned = header["participant"], header["label"], header["trials"]
+            return Run(who, label, rows, planned, header, _counts(journal), analysis=analysis)
+    except BadInput as error:
+        who, _, label = path.stem.removeprefix("sub-").partition("_task-")
+        return LeftOut(who, label, _reason(error, path))
+
+
+def _trials(journal: Journal, columns_in_order: Sequence[str]) -> list[Row]:
+    """Return the trial table, with the reaction time of each trial's first response."""
+    first_rt = {e["trial"]: e["rt"] for e in reversed(journal.events) if "rt" in e and e["phase"] == "trial"}
+    columns = trial_columns(journal)
+    rows = [{name: row[name] for name in columns} for row in trial_rows(journal)]
     for row in rows:
-        filled = [row[name] is not None for name in FILLED_IN_ORDER.get(kind, ())]
+        row.setdefault("response_time", first_rt.get(row["trial"]))
+        filled = [row[name] is not None for name in columns_in_order]
         if filled != sorted(filled, reverse=True) or (row["status"] == "complete" and not all(filled)):
-            raise BadInput(f"{journal.path} is damaged in trial {row['trial']}. Restore it from a backup.")
-    return Run(header["participant"], header["label"], kind, rows, header["trials"], header, _counts(journal))
+            raise BadInput(f"{journal.path} is damaged in trial {row['trial']}.", "Restore it from a backup.")
+    return rows
 
 
 def _counts(journal: Journal) -> dict[str, float | None]:
@@ -177,5 +186,4 @@ def _counts(journal: Journal) -> dict[str, float | None]:
         "longest_marker_delay_ms": round(1000 * max(delays_s), 2) if delays_s else None,
         "smallest_cell": min(progress.cells.values(), default=None),
         "wrong_answers": progress.wrong_answers.total(),
-        "responses": sum("choice" in event and event["phase"] == "trial" for event in journal.events),
     }

@@ -10,22 +10,22 @@ from pathlib import Path
 from cuelock.data.files import write_whole
 from cuelock.errors import BadInput
 
-REPORT = "report.html"
+REPORT, FIGURES = "report.html", "figures"
 # The name and SHA-256 hash of each file that an analysis wrote. No other file is ever replaced or deleted.
 MANIFEST = ".cuelock-results.json"
 
 
-def write_results(folder: Path, files: Mapping[str, str], source: Path) -> None:
+def write_results(folder: Path, files: Mapping[str, bytes], source: Path) -> Path:
     """The old report goes first and the new one comes last, so a report never lies beside other tables."""
     target = folder
     try:
         earlier = _earlier_results(folder)
         if source.resolve() in [(folder / name).resolve() for name in (*earlier, *files)]:
-            raise BadInput(f"The results would replace {source}. Choose another folder for them.")
+            raise BadInput(f"The results would replace {source}.", "Choose another folder for them.")
         if own := [name for name in files if name not in earlier and (folder / name).exists()]:
             raise BadInput(
-                f"{folder} has {', '.join(own)}, which cuelock did not write, or which someone has changed. "
-                "Move or rename what you want to keep, or choose another folder with --out."
+                f"{folder} has {', '.join(own)}, which cuelock did not write, or which someone has changed.",
+                "Move or rename what you want to keep, or choose another folder with --out.",
             )
         for name in earlier:
             # Windows refuses this for a file that is open in Excel, before anything is deleted.
@@ -33,14 +33,15 @@ def write_results(folder: Path, files: Mapping[str, str], source: Path) -> None:
         write_whole(folder / MANIFEST, json.dumps(earlier))
         for name in sorted(earlier, key=lambda name: name != REPORT):
             (target := folder / name).unlink()
-        hashes = {name: _hash(text.encode(errors="backslashreplace")) for name, text in files.items()}
-        write_whole(folder / MANIFEST, json.dumps(hashes, indent=1))
+        write_whole(folder / MANIFEST, json.dumps({name: _hash(files[name]) for name in files}, indent=1))
         for name in sorted(files, key=lambda name: name == REPORT):
             write_whole(target := folder / name, files[name])
     except OSError as error:
         raise BadInput(
-            f"{target} cannot be written: {error.strerror}. Close it if it is open, or choose another folder."
+            f"{target} cannot be written: {error.strerror}.",
+            "Close it if it is open, or choose another folder.",
         ) from None
+    return target
 
 
 def _hash(content: bytes) -> str:
@@ -49,7 +50,11 @@ def _hash(content: bytes) -> str:
 
 def _earlier_results(folder: Path) -> dict[str, str]:
     """Return the files of an earlier analysis that are as it wrote them, with their hashes."""
-    present = {path.name: path for path in folder.glob("*") if path.is_file()}
+    present = {
+        path.relative_to(folder).as_posix(): path
+        for path in (*folder.glob("*"), *folder.glob(f"{FIGURES}/*"))
+        if path.is_file()
+    }
     with suppress(KeyError, ValueError, TypeError):
         listed = dict(json.loads(present[MANIFEST].read_bytes()))
         return {

@@ -1,100 +1,78 @@
-"""The tables of an analysis, and writing them."""
+"""The tables of an analysis, and writing them with the report."""
 
-import re
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
 
-from cuelock.analysis.hbayesdm import hbayesdm_rows
-from cuelock.analysis.output import REPORT, write_results
-from cuelock.analysis.runs import Run
+from cuelock.analysis.interface import Comparison
+from cuelock.analysis.loading import built_in_analyses
+from cuelock.analysis.output import write_results
+from cuelock.analysis.runs import Group, Run
 from cuelock.analysis.settings import Inclusion
 from cuelock.data.files import MISSING, escape_formula
+
+COMMON_TABLES = (
+    *("left_out", "quality", "fits", "model_comparison", "parameters", "effects", "correlations"),
+    *("recovery", "recovery_summary", "power"),
+)
+PARADIGM_TABLES = ("measures", "trials", "values")
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Results:
-    """Each frame is described in docs/analysis.md. One that does not apply to the data is empty.
+    """The results of `cuelock.analyse`. Each table is a pandas frame, such as ``results.fits``.
 
-    `notes` say how the data were interpreted; `excluded` has the reason for each exclusion.
+    Attributes
+    ----------
+    tables : dict
+        The tables that have rows, by name. Any other table of the manual is an empty frame.
+    runs : list of Run
+        Every run that was read, also those that are in no group result.
+    notes : list of str
+        How the data were interpreted.
+    excluded : dict
+        The lab's reason for each exclusion.
     """
 
     source: Path
     runs: Sequence[Run]
+    groups: Sequence[Group]
+    comparisons: Sequence[Comparison]
+    tables: Mapping[str, pd.DataFrame]
     notes: Sequence[str]
     excluded: Mapping[str, str]
     inclusion: Inclusion
 
-    left_out: pd.DataFrame
-    quality: pd.DataFrame
-    fits: pd.DataFrame
-    model_comparison: pd.DataFrame
-    effects: pd.DataFrame
-    casino_measures: pd.DataFrame
-    casino_curves: pd.DataFrame
-    casino_values: pd.DataFrame
-    stays: pd.DataFrame
-    stay_anova: pd.DataFrame
-    gonogo_measures: pd.DataFrame
-    gonogo_conditions: pd.DataFrame
-    gonogo_curves: pd.DataFrame
-    gonogo_trials: pd.DataFrame
-    gonogo_values: pd.DataFrame
-    recovery: pd.DataFrame
-    recovery_summary: pd.DataFrame
-    power: pd.DataFrame
-
-    @property
-    def tables(self) -> dict[str, pd.DataFrame]:
-        """The frames that have rows, by name."""
-        return {name: frame for name in TABLES if len(frame := getattr(self, name))}
+    def __getattr__(self, name: str) -> pd.DataFrame:
+        if name in (tables := vars(self).get("tables", {})):
+            return tables[name]
+        known = [*COMMON_TABLES]
+        for analysis in built_in_analyses():
+            known += [*analysis.table_names, *(f"{analysis.name}_{table}" for table in PARADIGM_TABLES)]
+        if name not in known:
+            raise AttributeError(f"There is no table {name}. These results have: {', '.join(tables)}.")
+        return pd.DataFrame(columns=["participant", "task"])
 
     def __repr__(self) -> str:
         return f"<Results of {len(self.runs)} runs: {', '.join(self.tables)}>"
 
     def write(self, out: Path | str) -> Path:
-        """Write the tables and the report into the folder `out`, and return the report's path."""
+        """Write the tables, the figures and the report into the folder `out`. Return the report's path."""
         from cuelock.analysis.report.page import render  # matplotlib takes a second to import
 
-        frames = {f"{name}.tsv": frame for name, frame in self.tables.items()} | dict(self._hbayesdm())
-        files = {name: _text(frame) for name, frame in frames.items()}
-        write_results(Path(out), files | {REPORT: render(self)}, self.source)
-        return Path(out, REPORT)
-
-    def _hbayesdm(self) -> Iterator[tuple[str, pd.DataFrame]]:
-        """One file for each task, since the layout has no column for it."""
-        taken: set[str] = set()
-        for task in sorted({run.task for run in self.runs if run.kind == "gonogo" and not run.left_out}):
-            name = re.sub("[^A-Za-z0-9]", "", task)[:40]
-            while name.lower() in taken:
-                name += "2"
-            taken.add(name.lower())
-            rows = [
-                row
-                for run in self.runs
-                if run.task == task and not run.left_out
-                for row in hbayesdm_rows(run)
-            ]
-            yield f"hbayesdm_task-{name}.txt", pd.DataFrame(rows)
+        frames = {f"{name}.tsv": frame for name, frame in self.tables.items()}
+        for analysis in dict.fromkeys(group.analysis for group in self.groups):
+            frames |= analysis.exports([group for group in self.groups if group.analysis is analysis])
+        files = {name: _tsv(frame) for name, frame in frames.items()}
+        return write_results(Path(out), files | render(**vars(self)), self.source)
 
 
-TABLES = [field.name for field in fields(Results) if field.type is pd.DataFrame]
-
-
-def included(tables: Mapping[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
-    """Return the tables with only the runs that meet the inclusion rules."""
-    return {
-        name: frame[frame.included == 1].drop(columns="included") if "included" in frame else frame
-        for name, frame in tables.items()
-    }
-
-
-def _text(frame: pd.DataFrame) -> str:
-    quoted = {name: frame[name].map(escape_formula, "ignore") for name in frame.select_dtypes("str")}
-    return str(
-        frame.assign(**quoted).to_csv(
-            sep="\t", na_rep=MISSING, index=False, float_format="%.10g", lineterminator="\n"
-        )
-    )
+def _tsv(frame: pd.DataFrame) -> bytes:
+    for name in frame.select_dtypes(["str", "object"]):
+        quoted = {text: escape_formula(text) for text in frame[name].dropna().astype(str).unique()}
+        if changed := {text: safe for text, safe in quoted.items() if safe != text}:
+            frame = frame.replace({name: changed})
+    text = frame.to_csv(sep="\t", na_rep=MISSING, index=False, float_format="%.10g", lineterminator="\n")
+    return str(text).encode(errors="backslashreplace")

@@ -1,63 +1,97 @@
-"""The rows that one run adds to each table."""
+"""Analysing one run: its measures, model fits and quality checks."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterator
 
-from cuelock.analysis.fitting import casino as casino_fits
-from cuelock.analysis.fitting import gonogo as gonogo_fits
-from cuelock.analysis.fitting.search import Fit
-from cuelock.analysis.measures import casino, gonogo
-from cuelock.analysis.measures.quality import quality
-from cuelock.analysis.runs import Row, Run
+from cuelock.analysis.interface import Analysis, Flag
+from cuelock.analysis.models.fitting import fit
+from cuelock.analysis.models.likelihood import regressors
+from cuelock.analysis.runs import Run
+from cuelock.data.tables import Row
+from tasks.models import TrialValues
 
-GONOGO_TRIAL = ("trial", "condition", "shape", "go", "rt", "correct", "outcome")
-
-
-def run_tables(run: Run) -> dict[str, list[Row]]:
-    tables: dict[str, Iterable[Row]] = {"quality": [quality(run)]}
-    if run.kind != "other":
-        models = casino_fits if run.kind == "casino" else gonogo_fits
-        fits = models.fit(run.all_rows)
-        traces = {name: list(models.trace(run.all_rows, name, fit.parameters)) for name, fit in fits.items()}
-        tables["fits"], tables["recovery"] = _fit_rows(fits), _recovery_rows(run, fits)
-        tables[f"{run.kind}_values"] = ({"model": name} | row for name in traces for row in traces[name])
-    if run.kind == "casino":
-        tables["casino_measures"] = [casino.summary(run)]
-        tables["casino_curves"], tables["stays"] = casino.curves(run, traces), casino.stays(run, traces)
-    elif run.kind == "gonogo":
-        tables["gonogo_measures"] = [gonogo.summary(run)]
-        tables["gonogo_curves"] = gonogo.curves(run, traces)
-        tables["gonogo_conditions"] = gonogo.by_condition(run)
-        trials = gonogo_fits.answered(run.rows)
-        tables["gonogo_trials"] = ({name: row[name] for name in GONOGO_TRIAL} for row in trials)
-    key = run.key | {"included": int(not run.left_out)}
-    return {name: [key | row for row in rows] for name, rows in tables.items()}
+# Rules of thumb, as shares of the trials.
+MOST_WITH_DROPPED_FRAMES, MOST_TIMEOUTS = 0.05, 0.1
 
 
-def _fit_rows(fits: Mapping[str, Fit]) -> Iterator[Row]:
-    for name, fit in fits.items():
-        yield {
-            "model": name,
-            "nll": fit.nll,
-            "aic": fit.aic,
-            "k": fit.k,
-            "best": int(name == min(fits, key=lambda other: fits[other].aic)),
-            "choices": fit.choices,
-            "chance_nll": fit.chance_nll,
-            "over_chance": fit.chance_nll - fit.nll,
-            "at_bound": ", ".join(fit.at_bound) or None,
-            **fit.parameters,
-        }
+def analyse_run(run: Run) -> Run:
+    """Fill in the run's `measures`, `quality`, `predictions`, `flags` and `tables`."""
+    analysis: Analysis = run.analysis
+    fits = _fit_models(run, analysis)
+    run.measures = dict(analysis.measures(run))
+    run.quality = _quality(run)
+    run.quality |= analysis.quality(run)
+    run.flags = [*_flags(run), *analysis.flags(run)]
+    problems = ", ".join(flag.name for flag in run.flags if flag.raised)
+    run.tables = {
+        "quality": [{"problems": problems or None} | run.quality],
+        f"{analysis.name}_measures": [run.measures],
+        f"{analysis.name}_trials": run.rows,
+        "fits": fits,
+        f"{analysis.name}_values": [
+            {"model": model} | row for model, rows in run.predictions.items() for row in rows
+        ],
+        "recovery": list(_recovery(run, analysis, fits)),
+    }
+    run.tables |= {name: list(rows) for name, rows in analysis.tables(run).items()}
+    return run
 
 
-def _recovery_rows(run: Run, fits: Mapping[str, Fit]) -> Iterator[Row]:
+def _fit_models(run: Run, analysis: Analysis) -> list[Row]:
+    trials, fits = [TrialValues(row, row.keys()) for row in run.all_rows], []
+    for name, model in analysis.models.items():
+        if row := fit(model, trials):
+            fits.append({"model": name} | row)
+            run.predictions[name] = regressors(model(row), trials)
+    if fits:
+        min(fits, key=lambda row: row["aic"])["best"] = 1
+    return fits
+
+
+def _recovery(run: Run, analysis: Analysis, fits: list[Row]) -> Iterator[Row]:
     """Set a simulated player's true parameters beside the fit of its own model."""
-    player = run.header.get("player")
-    if player and (fit := fits.get(player["name"])):
-        for name, value in fit.parameters.items():
-            yield {
-                "model": player["name"],
-                "parameter": name,
-                "true": player["parameters"][name],
-                "fitted": value,
-                "at_bound": int(name in fit.at_bound),
-            }
+    player = run.header.get("player") or {}
+    for row in fits:
+        if row["model"] == player.get("name"):
+            for name, bounds in analysis.models[row["model"]].parameters.items():
+                if name in player["parameters"]:
+                    yield {
+                        "model": row["model"],
+                        "parameter": name,
+                        "true": player["parameters"][name],
+                        "fitted": row[name],
+                        "at_bound": int(row[name] in (bounds.low, bounds.high)),
+                    }
+
+
+def _quality(run: Run) -> Row:
+    statuses = Counter(row["status"] for row in run.rows)
+    row = {
+        "trials": len(run.rows),
+        "complete": statuses["complete"],
+        "missed": len(run.rows) - statuses["complete"] - statuses["interrupted"],
+        "interrupted": statuses["interrupted"],
+        **run.quality,
+    }
+    if run.header:
+        row["late_trials"] = sum(trial["late_frames"] > 0 for trial in run.rows)
+    return row
+
+
+def _flags(run: Run) -> Iterator[Flag]:
+    """An imported table has no journal, so none of these can be checked in it."""
+    if not run.header:
+        return
+    row = run.quality
+    yield Flag("unfinished", "the run has no end", not row["finished"])
+    yield Flag(
+        "late frames",
+        f"over {MOST_WITH_DROPPED_FRAMES:.0%} of trials had a dropped frame",
+        row["late_trials"] > MOST_WITH_DROPPED_FRAMES * row["trials"],
+    )
+    yield Flag("lost markers", "an output missed a marker", row["markers_lost"] > 0)
+    yield Flag(
+        "many misses",
+        f"over {MOST_TIMEOUTS:.0%} of trials, and more than one, ended in a timeout",
+        row["missed"] > max(1, MOST_TIMEOUTS * row["trials"]),
+    )

@@ -1,14 +1,14 @@
-"""One participant's run of one task, as the analysis needs it."""
+"""A run and a group of runs, as an analysis gets them."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from cuelock.data.tables import KEYBOARD_LOST
+from cuelock.data.tables import FIRST_COLUMNS, KEYBOARD_LOST, LAST_COLUMNS, Row
 
-Row = dict[str, Any]
-KEYS = ["participant", "task"]
+DataFrame = Any
+"""A pandas frame. A task's script imports this module in every run, so pandas is imported only when used."""
 
 
 class LeftOut(NamedTuple):
@@ -19,41 +19,107 @@ class LeftOut(NamedTuple):
     reason: str
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Run:
-    """`task` is the protocol's label, and `kind` is "casino", "gonogo" or, for a lab's own task, "other".
+    """One participant's run of one task, without the practice.
 
-    `header` is the journal's first line, with the plan's `given` in place of the plans, and `counts` are
-    its timing and markers. A table from elsewhere has neither. `left_out` is the inclusion rule that the
-    run does not meet.
+    Attributes
+    ----------
+    participant, task : str
+        The participant's ID, and the protocol's label.
+    all_rows : list of dict
+        Every trial that began, with the columns of the trial table.
+    planned : int
+        The number of trials in a whole run.
+    header : dict
+        The journal's first line, with the plan's `given` in place of the plans. Empty for an imported table.
+    quality, measures : dict
+        The run's rows of the tables of those names.
+    predictions : dict
+        For each fitted model, a row of regressors for each trial.
+    tables : dict
+        All the rows that the run adds to the results, by table.
     """
 
     participant: str
     task: str
-    kind: str
-    all_rows: Sequence[Mapping[str, Any]]
+    all_rows: Sequence[Row]
     planned: int = 0
     header: Mapping[str, Any] = field(default_factory=dict)
-    counts: Mapping[str, Any] = field(default_factory=dict)
+    quality: Row = field(default_factory=dict)
+    measures: Row = field(default_factory=dict)
+    predictions: dict[str, list[Row]] = field(default_factory=dict)
+    tables: dict[str, list[Row]] = field(default_factory=dict)
+    flags: list[Any] = field(default_factory=list)
+    analysis: Any = None
     left_out: str | None = None
 
     @cached_property
-    def rows(self) -> Sequence[Mapping[str, Any]]:
-        """The trials to measure. Where a keyboard was unplugged, no response may mean a lost one."""
+    def rows(self) -> list[Row]:
+        """The trials to measure. Those with an unplugged keyboard are left out: a response may be lost."""
         return [row for row in self.all_rows if row["status"] != KEYBOARD_LOST]
 
     @property
-    def key(self) -> Row:
-        return {"participant": self.participant, "task": self.task}
+    def trials(self) -> DataFrame:
+        """The same as a pandas frame."""
+        import pandas as pd
+
+        names = [*FIRST_COLUMNS, *self.header.get("columns", ()), *LAST_COLUMNS, "response_time"]
+        frame = pd.DataFrame(self.rows, columns=None if self.rows else [*dict.fromkeys(names)])
+        return frame.astype({name: float for name in frame if frame[name].isna().all() and name != "status"})
 
     @property
-    def version(self) -> str | None:
-        """Whether a Go/No-Go run is the social or the monetary one."""
-        if self.kind != "gonogo":
-            return None
-        named = (
-            self.header["settings"]["version"]
-            if self.header
-            else self.task.lower().partition("-ses-")[0].removeprefix("gonogo")
-        )
-        return named if named in ("social", "monetary") else None
+    def settings(self) -> Mapping[str, Any]:
+        """The protocol's settings."""
+        return self.header.get("settings", {})  # type: ignore[no-any-return]
+
+
+def pool(runs: Sequence[Run], table: str) -> DataFrame:
+    """Return one table for all runs, with `participant` and `task` as its first columns."""
+    import pandas as pd
+
+    rows = [run.tables.get(table, []) for run in runs]
+    keys = pd.DataFrame(
+        {"participant": [run.participant for run in runs], "task": [run.task for run in runs]}
+    )
+    keys["included"] = [int(not run.left_out) for run in runs]
+    keys = keys.loc[keys.index.repeat([*map(len, rows)])].reset_index(drop=True)
+    frame = pd.DataFrame([row for own in rows for row in own]).drop(columns=[*keys], errors="ignore")
+    return pd.concat([keys[["participant", "task"]], frame, keys.included], axis=1)
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    """The runs of one task that meet the inclusion rules. ``group["fits"]`` is any of their tables.
+
+    Attributes
+    ----------
+    task : str
+        The protocol's label.
+    runs : list of Run
+        One for each participant.
+    """
+
+    task: str
+    runs: Sequence[Run]
+
+    def __getitem__(self, table: str) -> DataFrame:
+        return pool(self.runs, table).drop(columns="included")
+
+    @property
+    def analysis(self) -> Any:
+        return self.runs[0].analysis
+
+    @property
+    def trials(self) -> DataFrame:
+        """A pandas frame with a row for each trial of each participant."""
+        return self[f"{self.analysis.name}_trials"]
+
+    @property
+    def measures(self) -> DataFrame:
+        """A pandas frame with a column for each measure, indexed by participant."""
+        return self[f"{self.analysis.name}_measures"].set_index("participant").drop(columns="task")
+
+    def fitted(self, column: str) -> DataFrame:
+        """Return a column of `fits`, such as "aic", as a frame of participants by models."""
+        return self["fits"].pivot(index="participant", columns="model", values=column)

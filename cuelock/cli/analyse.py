@@ -1,5 +1,7 @@
 """`cuelock analyse`"""
 
+import gc
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -10,7 +12,7 @@ from cuelock.cli.options import pairs
 
 def analyse(
     data: Annotated[
-        Path, Argument(metavar="DATA", help="A data folder, or one Go/No-Go table (CSV or TSV).")
+        Path, Argument(metavar="DATA", help="A data folder, or one table of trials (CSV or TSV).")
     ] = Path("data"),
     out: Annotated[
         Path | None,
@@ -21,22 +23,27 @@ def analyse(
     ] = None,
     column: Annotated[
         list[str] | None,
-        Option(metavar="ROLE=NAME", help="Say which column of a table is which: go=Response."),
+        Option(metavar="ROLE=NAME", help="Say which column of a table is which: participant=ID."),
     ] = None,
 ) -> None:
     """Measure behaviour, fit the learning models, and write tables and a report."""
+    # The work is shared out among processes. Threads inside each would only compete with them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from rich.console import Console
     from rich.progress import Progress
 
-    from cuelock.analysis import behaviour
+    from cuelock.analysis import study
     from cuelock.errors import BadInput
 
     if out is None and data.is_file():
-        raise BadInput(f"{data} is a single table. Name a folder for its results with --out.")
+        raise BadInput(f"{data} is a single table.", "Name a folder for its results with --out.")
+    # The tables are millions of small objects, which the garbage collector would search again and again.
+    gc.set_threshold(200_000)
     with Progress(console=Console(stderr=True)) as bar:
         fitting = bar.add_task("Fitting", total=None)
-        results = behaviour.analyse(
+        results = study.analyse(
             data,
+            parallel=True,
             settings=settings,
             columns=pairs(column, "--column"),
             progress=lambda n, of: bar.update(fitting, completed=n, total=of),

@@ -63,6 +63,6 @@ def _simulate(data: Path) -> None:
 
 
 def _report(data: Path) -> None:
-    from cuelock.analysis.behaviour import analyse
+    from cuelock.analysis.study import analyse
 
     print(f"\nReport: {analyse(data).write(data / 'derivatives' / 'report')}")

@@ -125,7 +125,7 @@ def protocol_of_script(script: Any, name: str) -> str:
     if not isinstance(own, Experiment) or path.parent == FOLDER.parent.resolve():
         return name
     protocols = load_protocol(name).protocols
-    if any(Path(protocol.task) == path or protocol.experiment == own for protocol in protocols):
+    if any(Path(protocol.task) == path or _is_copy(own, protocol.experiment) for protocol in protocols):
         return name
     if getattr(script, "PROTOCOL", None) != name:
         raise BadInput(
@@ -133,6 +133,11 @@ def protocol_of_script(script: Any, name: str) -> str:
             f"To run yours with those settings, add the line PROTOCOL = {name!r} to the script."
         )
     return str(path)
+
+
+def _is_copy(own: Experiment, original: Experiment) -> bool:
+    """A copy that names no analysis gets the original's."""
+    return replace(own, analysis=own.analysis or original.analysis) == original
 
 
 def _layers(name: str, folder: Path, above: tuple[Path, ...]) -> list[_Layer]:

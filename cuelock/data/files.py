@@ -3,6 +3,7 @@
 import csv
 import io
 import itertools
+import math
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -12,8 +13,18 @@ from typing import Any
 from cuelock.errors import BadInput
 
 MISSING = "n/a"
+MISSING_WORDS = frozenset({"", MISSING, "#n/a", "na", "nan", "none", "null"})
 # A sign alone, or before a plain number, is harmless in a spreadsheet.
 _FORMULA = re.compile(r"\s*(?![+-][\d.,]+([eE][+-]?\d+)?\Z)[=+@-].", re.DOTALL)
+
+
+def parse_number(text: str) -> float | None:
+    """Return a finite number, which may have a typographic minus or a decimal comma, or else None."""
+    try:
+        number = float(text.replace("−", "-").replace(",", "."))
+    except ValueError:
+        return None
+    return number if math.isfinite(number) else None
 
 
 def read_text(path: Path) -> str:
@@ -100,13 +111,13 @@ def back_up(path: Path, folder: Path) -> None:
     next(name for name in names if not name.exists()).write_bytes(path.read_bytes())
 
 
-def write_whole(path: Path, text: str, *, sync: bool = False) -> None:
+def write_whole(path: Path, text: str | bytes, *, sync: bool = False) -> None:
     """Write a file so that a crash leaves either all of it or what was there before."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{os.getpid()}")
     try:
         with draft.open("wb") as file:
-            file.write(text.encode(errors="backslashreplace"))
+            file.write(text if isinstance(text, bytes) else text.encode(errors="backslashreplace"))
             if sync:
                 file.flush()
                 os.fsync(file.fileno())

@@ -29,6 +29,7 @@ def seat(player: Player, keyboard: ScriptedKeyboard) -> Watcher:
     def watch(step: Show | Ask, part: Part, onset: float) -> None:
         if part.phase is Phase.TRIAL:
             player.see(step.screen)
+            player.read_facts(part.trial or 0, step.facts or {})
         if not isinstance(step, Ask) or part.phase is Phase.PAUSE:
             return
         if part.phase is Phase.TRIAL:

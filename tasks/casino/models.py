@@ -1,32 +1,39 @@
 """The flat and the hierarchical actor-critic.
 
 The actor's preferences are kept in units of β, so a choice is softmax(preference × β / τ).
-A `Number` is a float when a player learns, and an array with one entry per learning rate in a fit.
 """
 
-import math
-from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, ClassVar
+from collections.abc import Iterable
+from typing import Any
 
-from tasks.traits import GAIN, RATE
+from tasks.casino.settings import SIDES, SLOTS
+from tasks.models import (
+    INVERSE_TEMPERATURE,
+    LEARNING_RATE,
+    Choice,
+    Model,
+    ModelSteps,
+    Number,
+    Parameter,
+    TrialValues,
+)
 
-Number = Any
-Seen = tuple[Any, ...]
-"""A trial so far: the casino entered, then for each pull whether its points were good."""
+PULLS = ("slot1", "slot2")
 
 
 class ActorCritic:
     """V(state) and h(state, action), all starting at 0."""
 
-    def __init__(self, alpha: Number) -> None:
-        self.alpha = alpha
-        zero = 0 * alpha
-        self.v: defaultdict[Seen, Number] = defaultdict(lambda: zero)
-        self.h: defaultdict[tuple[Seen, str | None], Number] = defaultdict(lambda: zero)
+    def __init__(self, alpha: Number, beta_over_tau: Number) -> None:
+        self.alpha, self.beta_over_tau = alpha, beta_over_tau
+        self.v: dict[Any, Number] = defaultdict(float)
+        self.h: dict[tuple[Any, str | None], Number] = defaultdict(float)
 
-    def learn(self, state: Seen, action: str | None, target: Number) -> Number:
+    def log_odds(self, state: Any, options: Iterable[str]) -> dict[str, Number]:
+        return {option: self.beta_over_tau * self.h[state, option] for option in options}
+
+    def learn(self, state: Any, action: str | None, target: Number) -> Number:
         """Move the state's value towards `target`, credit the action, and return the prediction error."""
         error = target - self.v[state]
         self.v[state] = self.v[state] + self.alpha * error
@@ -34,78 +41,77 @@ class ActorCritic:
         return error
 
 
-class Model(ABC):
-    """One or more actor-critics, called levels. Each has an `alpha` and a `beta_over_tau`."""
+def _machines(trial: TrialValues, pull: str) -> Iterable[str]:
+    return SLOTS if pull == "slot1" else [slot for slot in SLOTS if slot != trial["slot1"]]
 
-    levels: ClassVar[tuple[str, ...]]
-    """What each level adds to the names of its parameters."""
-    k: ClassVar[int]
-    """The paper's count of parameters, which has β and τ apart."""
 
-    def __init__(self, parameters: Mapping[str, Number]) -> None:
-        self.critics = {level: ActorCritic(parameters[f"alpha{level}"]) for level in self.levels}
-
-    @classmethod
-    def bounds(cls) -> dict[str, tuple[float, float]]:
-        pair = {"alpha": RATE, "beta_over_tau": GAIN}
-        return {name + level: bounds for level in cls.levels for name, bounds in pair.items()}
-
-    @abstractmethod
-    def place(self, seen: Seen) -> tuple[str, Seen]:
-        """Return the level that chooses at this point of a trial, and its state."""
-
-    @abstractmethod
-    def step(self, seen: Seen, action: str, result: Any) -> Number | None:
-        """Learn that a door led to a casino, or a machine to points. Return the error, if there is one."""
-
-    @abstractmethod
-    def settle(self, seen: Seen, money: int) -> Number:
-        """Learn from the bar, which is 1 or −1, and return the prediction error."""
-
-    def preferences(self, seen: Seen, options: Iterable[str]) -> tuple[str, list[Number]]:
-        """Return the level that chooses, and its preference for each option."""
-        level, state = self.place(seen)
-        h = self.critics[level].h
-        return level, [h[state, option] for option in options]
+def _money(trial: TrialValues) -> int:
+    return 1 if trial["win"] else -1
 
 
 class Flat(Model):
-    """Only money counts. Points matter as far as they predict it."""
+    """Only money counts. A state is the trial so far, so points matter as far as they predict money."""
 
-    levels, k = ("",), 3
+    title, k = "Flat model", 3
+    parameters = {
+        "alpha": Parameter(*LEARNING_RATE, 0.25, 0.1),
+        "beta_over_tau": Parameter(*INVERSE_TEMPERATURE, 0.35, 0.08),
+    }
+    regressions = ((*parameters,),)
+    alpha: Number
+    beta_over_tau: Number
 
-    def place(self, seen: Seen) -> tuple[str, Seen]:
-        return "", seen
+    def start(self) -> None:
+        self.learner = ActorCritic(self.alpha, self.beta_over_tau)
 
-    def step(self, seen: Seen, action: str, result: Any) -> Number:
-        critic = self.critics[""]
-        return critic.learn(seen, action, critic.v[*seen, result])
-
-    def settle(self, seen: Seen, money: int) -> Number:
-        return self.critics[""].learn(seen, None, money)
+    def trial(self, trial: TrialValues) -> ModelSteps:
+        learner, state = self.learner, tuple[str, ...]()
+        for name in ("door", *PULLS):
+            column, result = ("casino", "casino") if name == "door" else (name, f"{name}_result")
+            yield Choice(
+                column, learner.log_odds(state, _machines(trial, name) if state else SIDES), name=name
+            )
+            yield {f"{name}_value": learner.v[state]}
+            following = (*state, trial[result])
+            yield {f"{name}_error": learner.learn(state, trial[column], learner.v[following])}
+            state = following
+        yield {"outcome_value": learner.v[state], "outcome_error": learner.learn(state, None, _money(trial))}
 
 
 class Hierarchical(Model):
     """Doors are learnt from money, and each casino's machines from points."""
 
-    levels, k = ("_slots", "_doors"), 6
+    title, k = "Hierarchical model", 6
+    # With these means, the hierarchical model wins by about as much AIC as in the paper.
+    parameters = {
+        "alpha_slots": Parameter(*LEARNING_RATE, 0.25, 0.1),
+        "beta_over_tau_slots": Parameter(*INVERSE_TEMPERATURE, 0.115, 0.02),
+        "alpha_doors": Parameter(*LEARNING_RATE, 0.25, 0.1),
+        "beta_over_tau_doors": Parameter(*INVERSE_TEMPERATURE, 0.15, 0.03),
+    }
+    regressions = (("alpha_slots", "beta_over_tau_slots"), ("alpha_doors", "beta_over_tau_doors"))
+    alpha_slots: Number
+    beta_over_tau_slots: Number
+    alpha_doors: Number
+    beta_over_tau_doors: Number
 
-    def place(self, seen: Seen) -> tuple[str, Seen]:
-        return ("_slots", seen[:1]) if seen else ("_doors", ())
+    def start(self) -> None:
+        self.slots = ActorCritic(self.alpha_slots, self.beta_over_tau_slots)
+        self.doors = ActorCritic(self.alpha_doors, self.beta_over_tau_doors)
 
-    def step(self, seen: Seen, action: str, result: Any) -> Number | None:
-        return self.critics["_slots"].learn(seen[:1], action, int(result)) if seen else None
-
-    def settle(self, seen: Seen, money: int) -> Number:
-        return self.critics["_doors"].learn((), seen[0], money)
-
-
-def softmax(preferences: Sequence[float], beta_over_tau: float) -> list[float]:
-    """Return the probability of each option."""
-    best = max(preferences)
-    odds = [math.exp(beta_over_tau * (preference - best)) for preference in preferences]
-    total = sum(odds)
-    return [each / total for each in odds]
+    def trial(self, trial: TrialValues) -> ModelSteps:
+        doors, slots = self.doors, self.slots
+        yield Choice("casino", doors.log_odds("start", SIDES), name="door")
+        yield {"door_value": doors.v["start"]}
+        casino = trial["casino"]
+        for pull in PULLS:
+            yield Choice(pull, slots.log_odds(casino, _machines(trial, pull)), name=pull)
+            yield {f"{pull}_value": slots.v[casino]}
+            yield {f"{pull}_error": slots.learn(casino, trial[pull], int(trial[f"{pull}_result"] == "good"))}
+        yield {
+            "outcome_value": doors.v["start"],
+            "outcome_error": doors.learn("start", casino, _money(trial)),
+        }
 
 
 MODELS: dict[str, type[Model]] = {"flat": Flat, "hierarchical": Hierarchical}

@@ -54,4 +54,4 @@ def gonogo_run(*trials):
         | {"status": "complete", "correct": int(go == name.startswith("go"))}
         for n, (name, go, outcome) in enumerate(trials, 1)
     ]
-    return Run("01", "gonogo", "gonogo", rows)
+    return Run("01", "gonogo", rows)

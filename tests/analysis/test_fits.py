@@ -4,18 +4,30 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cuelock.analysis.behaviour import analyse
-from cuelock.analysis.fitting import casino, gonogo
+from cuelock.analysis.models import fitting, regression
+from cuelock.analysis.models.likelihood import negative_log_likelihood, regressors
+from cuelock.analysis.study import analyse
+from tasks.casino import models as casino
+from tasks.gonogo import models as gonogo
 from tasks.gonogo.settings import CONDITIONS
+from tasks.models import Choice, TrialValues
 from tests.analysis import plain
 from tests.analysis.studies import casino_row, gonogo_run, simulate
 
 TL, TR, BL, BR = plain.MACHINES
 
 
+def trace(models, rows, model, parameters):
+    return regressors(models.MODELS[model](parameters), [*map(TrialValues, rows)])
+
+
 def traced_nll(models, rows, model, parameters):
-    trace = models.trace(rows, model, parameters)
-    return -sum(log(p) for row in trace for name, p in row.items() if name.endswith("p_choice"))
+    traced = trace(models, rows, model, parameters)
+    return -sum(log(p) for row in traced for name, p in row.items() if name.endswith("p_choice"))
+
+
+def fit_all(models, rows):
+    return {name: fitting.fit(model, [*map(TrialValues, rows)]) for name, model in models.MODELS.items()}
 
 
 @pytest.mark.parametrize(("model", "b", "pi"), [("M1", 0, 0), ("M2", 0.3, 0), ("M3", 0.3, 0.4)])
@@ -29,9 +41,9 @@ def test_gonogo_likelihood_equals_a_worked_case(model, b, pi):
     expected = sum(log(1 + exp(-sign * 2 * (q + b + pi * v))) for q, v, sign in worked)
     parameters = {"alpha": 0.5, "beta": 2, "b": 0.3, "pi": 0.4}
     assert traced_nll(gonogo, rows, model, parameters) == pytest.approx(expected)
-    trace = list(gonogo.trace(rows, model, parameters))
-    assert [row["q_error"] for row in trace] == [1, -1, 0, -1, 0.5, 0.5]
-    assert [row["v_error"] for row in trace] == [1, -1, -0.5, -0.5, 0.75, 0.75]
+    traced = trace(gonogo, rows, model, parameters)
+    assert [row["q_error"] for row in traced] == [1, -1, 0, -1, 0.5, 0.5]
+    assert [row["v_error"] for row in traced] == [1, -1, -0.5, -0.5, 0.75, 0.75]
 
 
 def test_flat_likelihood_equals_a_worked_case():
@@ -60,21 +72,23 @@ def test_hierarchical_likelihood_equals_a_worked_case_with_time_outs():
     )  # fmt: skip
     parameters = {"alpha_slots": 0.5, "beta_over_tau_slots": 2, "alpha_doors": 0.2, "beta_over_tau_doors": 3}
     assert traced_nll(casino, rows, "hierarchical", parameters) == pytest.approx(expected)
-    last = list(casino.trace(rows, "hierarchical", parameters))[-1]
+    last = trace(casino, rows, "hierarchical", parameters)[-1]
     assert (last["slot1_value"], last["slot1_error"]) == (0.625, 0.375)
     assert (last["outcome_value"], last["outcome_error"]) == pytest.approx((-0.04, 1.04))
 
 
 def check_fits(models, rows, starts):
-    fits = models.fit(rows)
+    fits = fit_all(models, rows)
     for model, fit in fits.items():
-        assert all(fit.bounds[name][0] <= x <= fit.bounds[name][1] for name, x in fit.parameters.items())
-        # A level that never chose has no parameters, and any will do.
-        own = [fit.parameters.get(name, 0.5) for name in (fit.bounds if models is casino else fit.parameters)]
-        assert fit.nll == pytest.approx(plain.nll(model, rows, own), abs=1e-5)
-        assert fit.nll == pytest.approx(traced_nll(models, rows, model, fit.parameters), abs=1e-5)
-        assert fit.nll <= min(fit.chance_nll + 1e-9, plain.fit(model, rows, starts) + 0.02)
-    assert fits == models.fit(rows)
+        parameters = models.MODELS[model].parameters
+        assert regression.applies(models.MODELS[model])
+        assert all(each.low <= fit[name] <= each.high for name, each in parameters.items())
+        assert fit["nll"] == pytest.approx(
+            plain.nll(model, rows, [fit[name] for name in parameters]), abs=1e-5
+        )
+        assert fit["nll"] == pytest.approx(traced_nll(models, rows, model, fit), abs=1e-5)
+        assert fit["nll"] <= min(fit["chance_nll"] + 1e-9, plain.fit(model, rows, starts) + 0.02)
+    assert fits == fit_all(models, rows)
     return fits
 
 
@@ -87,7 +101,7 @@ def check_fits(models, rows, starts):
 def test_any_gonogo_run_is_fitted_as_well_as_scipy_does_it(trials):
     rows = gonogo_run(*((name, go, good - name.endswith("avoid")) for name, go, good in trials)).rows
     fits = check_fits(gonogo, rows, 3)
-    assert fits["M3"].nll <= fits["M2"].nll + 0.02 <= fits["M1"].nll + 0.04
+    assert fits["M3"]["nll"] <= fits["M2"]["nll"] + 0.02 <= fits["M1"]["nll"] + 0.04
 
 
 RESULT = st.sampled_from(["good", "bad"])
@@ -114,14 +128,31 @@ def test_any_casino_run_cut_anywhere_is_fitted_as_well_as_scipy_does_it(trials):
 def test_full_runs_are_fitted_as_well_as_scipy_does_it_and_charged_the_papers_k(tmp_path):
     results = analyse(simulate(simulate(tmp_path, "casino", 1), "gonogo", 1))
     for run in results.runs:
-        check_fits(casino if run.kind == "casino" else gonogo, run.rows, 2)
+        check_fits(casino if run.task == "casino" else gonogo, run.rows, 2)
     fits = results.fits
     k = fits.model.map({"flat": 3, "hierarchical": 6, "M1": 2, "M2": 3, "M3": 4})
     assert [*fits.aic] == pytest.approx([*(2 * k + 2 * fits.nll)])
 
 
 def test_choices_that_are_certain_or_senseless_are_flagged_at_a_bound():
-    never = gonogo.fit(gonogo_run(*[("go_to_win", 0, 0)] * 30).rows)["M2"]
-    assert never.parameters["beta"] == 50 and "beta" in never.at_bound
-    contrary = gonogo.fit(gonogo_run(("go_to_win", 1, 1), *[("go_to_win", 0, 0)] * 30).rows)["M1"]
-    assert contrary.parameters["beta"] == 0 and "beta" in contrary.at_bound
+    never = fit_all(gonogo, gonogo_run(*[("go_to_win", 0, 0)] * 30).rows)["M2"]
+    assert never["beta"] == 50 and "beta" in never["at_bound"]
+    contrary = fit_all(gonogo, gonogo_run(("go_to_win", 1, 1), *[("go_to_win", 0, 0)] * 30).rows)["M1"]
+    assert contrary["beta"] == 0 and "beta" in contrary["at_bound"]
+
+
+def test_the_general_search_nearly_always_finds_the_optimum_of_the_speed_up(tmp_path):
+    gaps = []
+    for run in analyse(simulate(simulate(tmp_path, "casino", 2, "blocks=2"), "gonogo", 2)).runs:
+        trials = [*map(TrialValues, run.rows)]
+        for fit in run.tables["fits"]:
+            model = run.analysis.models[fit["model"]]
+            gaps.append(negative_log_likelihood(model(fitting.search(model, trials)), trials) - fit["nll"])
+    assert len(gaps) == 16 and min(gaps) > -0.02 and sum(gap > 0.02 for gap in gaps) <= 1
+
+
+@given(st.lists(st.floats(-5000, 5000), min_size=2, max_size=4), st.floats(0, 1))
+def test_a_choices_probabilities_sum_to_1_and_a_lapse_is_their_floor(log_odds, lapse):
+    probabilities = Choice("choice", dict(enumerate(log_odds)), round(lapse, 3)).probabilities().values()
+    assert sum(probabilities) == pytest.approx(1)
+    assert min(probabilities) >= round(lapse, 3) / len(log_odds) - 1e-12

@@ -1,9 +1,9 @@
 import pandas as pd
 import pytest
 
-from cuelock.analysis.behaviour import analyse
-from cuelock.analysis.foreign import read_foreign
+from cuelock.analysis.study import analyse
 from cuelock.errors import BadInput
+from experiments.analysis.gonogo.importer import import_table
 from tasks.gonogo.settings import CONDITIONS
 from tests.analysis.studies import simulate
 from tests.conftest import ROOT
@@ -17,7 +17,7 @@ def read(tmp_path, text):
     (path := tmp_path / "table.csv").write_bytes(text.encode())
     return [
         (run.participant, row["condition"], row["go"], row["outcome"], row["rt"])
-        for run in read_foreign(path, {})[0]
+        for run in import_table(path, {})[0]
         for row in run.rows
     ]
 

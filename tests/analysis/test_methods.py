@@ -7,10 +7,13 @@ import sys
 
 import pytest
 
-from cuelock.analysis.behaviour import analyse
-from cuelock.analysis.report.departures import CASINO_PAPER, GONOGO_PAPER, SUBJECTS
+from cuelock import Run
 from cuelock.analysis.report.methods import methods
 from cuelock.analysis.settings import Inclusion
+from cuelock.analysis.study import analyse
+from experiments.analysis.casino import CasinoAnalysis
+from experiments.analysis.gonogo import GoNoGoAnalysis
+from tasks.settings import flatten
 from tests.analysis.studies import SHORT_CASINO, pressing, save
 from tests.lab import ROOT
 from tests.virtual import play
@@ -38,13 +41,23 @@ def test_the_methods_tell_what_was_really_used_and_each_departure(tmp_path):
         "1–2 s (paper: 1 s); the viewing distance was 55 cm (paper: 70 cm)."
     )
     assert "total of 0 points always won" in reversed_ and "No setting departs" in reversed_
-    for departure in ("was 2 (paper: 45)", "23 s apart", "were drawings", "1 participant did not do"):
+    for departure in (
+        "was 2 (paper: 45)",
+        "23 s apart",
+        "were drawings",
+        "1 participant had no included run",
+    ):
         assert departure in social
     assert "WAIC" in analysis and "came first" not in social
 
 
-def test_every_value_that_a_paper_states_has_words():
-    assert {*CASINO_PAPER, *GONOGO_PAPER} == {*SUBJECTS}
+@pytest.mark.parametrize("name", ["casino", "casino-reversed", "gonogo-monetary", "gonogo-social"])
+def test_the_built_in_protocols_have_their_papers_values(name):
+    run = Run("01", name, [], header=play(name).header)
+    paper = (CasinoAnalysis if "casino" in name else GoNoGoAnalysis)().paper_values(run)
+    assert {(key, str(value)) for key, (_, value) in paper.items()} <= {
+        (key, str(value)) for key, value in flatten(run.settings)
+    }
 
 
 def test_an_edit_of_the_built_in_protocol_is_a_departure_too(tmp_path):
@@ -57,13 +70,13 @@ def test_an_edit_of_the_built_in_protocol_is_a_departure_too(tmp_path):
     assert "the number of blocks was 1 (paper: 4)" in (tmp_path / "out/report.html").read_text("utf-8")
 
 
-@pytest.mark.parametrize(("trials", "told"), [(3, ["67% of cases (8 of 12)"]), (5, [])])
+@pytest.mark.parametrize(("trials", "told"), [(3, ["67% (8 of 12)"]), (5, [])])
 def test_the_methods_give_the_share_dealt_where_it_differs(tmp_path, trials, told):
     save(
         tmp_path, play("gonogo-monetary", f"trials_per_condition={trials}", 'outcomes="deck"', "deck_size=0")
     )
     text = " ".join(methods(analyse(tmp_path).runs, 0, ANY))
-    assert re.findall(r"As really dealt, .*? in (.*?\))", text) == told
+    assert re.findall(r"The observed proportion .*? was (.*?\))", text) == told
 
 
 def test_the_methods_count_the_wins_that_a_casino_dealt(tmp_path):
@@ -73,9 +86,7 @@ def test_the_methods_count_the_wins_that_a_casino_dealt(tmp_path):
     (run,) = analyse(tmp_path, settings=settings).runs
     wins = [row["win"] for row in run.rows if row["slot1_points"] + row["slot2_points"] == 5]
     which = "better" if run.header["given"]["better_casino"] == "left" else "worse"
-    told = re.findall(
-        r"won in the (\w+) casino in \d+% of cases \((\d+) of (\d+)\)", methods([run], 0, ANY)[1]
-    )
+    told = re.findall(r"in the (\w+) casino was \d+% \((\d+) of (\d+)\)", methods([run], 0, ANY)[1])
     assert told == [(which, str(sum(wins)), str(len(wins)))]
 
 

@@ -6,8 +6,8 @@ import re
 import pandas as pd
 import pytest
 
-from cuelock.analysis.behaviour import analyse
 from cuelock.analysis.report import charts
+from cuelock.analysis.study import analyse
 from cuelock.data.folder import DataFolder
 from cuelock.errors import BadInput
 from tests.analysis.studies import SHORT_CASINO, SHORT_GONOGO, pressing, save, simulate
@@ -36,8 +36,13 @@ def test_the_command_writes_tables_that_join_to_the_events_and_a_report_that_nee
 
     page = (out / "report.html").read_text(encoding="utf-8")
     links = re.findall(r'(?:src|href)="(?!#|data:)([^"]*)', page)
-    assert sorted(links) == sorted(path.name for path in out.glob("*.tsv"))
-    assert "Monetary Go/No-Go</a>" in page and "gonogomonetary" not in page.split('id="methods"')[0]
+    assert sorted(links) == sorted(
+        path.relative_to(out).as_posix() for path in (*out.glob("*.tsv"), *out.glob("figures/*"))
+    )
+    assert (
+        page.count("<figure>") == len([*out.glob("figures/*.svg")]) == len([*out.glob("figures/*.png")]) == 13
+    )
+    assert "Monetary Go/No-Go</a>" in page
     assert "asleep" not in page
     assert "Social against monetary" in page and "True against fitted" in page
     assert "<h2>Methods</h2>" in page.rsplit("<section", 1)[1]
@@ -96,14 +101,16 @@ def test_one_participant_with_next_to_no_trials_gets_a_report(tmp_path, protocol
     assert "planned trials are complete" in page and "Data from 0 participants" in page
 
 
-def test_waiting_out_bad_first_pulls_is_flagged(tmp_path):
+def test_frequent_timeouts_after_a_bad_first_outcome_are_flagged(tmp_path):
     def script(step, part):
         points = getattr(step.screen, "points", ())
         return [] if len(points) == 1 and points[0][1] == 0 else None
 
     save(tmp_path, play("casino", *SHORT_CASINO, script=script))
     (row,) = analyse(tmp_path).quality.to_dict("records")
-    assert "waits out bad starts" in row["problems"] and row["timeouts_after_good"] == 0
+    assert (
+        "frequent timeouts after a bad first outcome" in row["problems"] and row["timeouts_after_good"] == 0
+    )
 
 
 def test_pressing_at_the_shape_is_flagged_even_in_a_short_run(tmp_path):
@@ -116,7 +123,7 @@ def test_pressing_at_the_shape_is_flagged_even_in_a_short_run(tmp_path):
 
 def test_an_empty_cell_is_told_from_a_zero():
     (axes,) = charts.panels(1)
-    charts.named_bars(axes, "", pd.DataFrame({"zero": [0.0], "empty": [float("nan")]}), ["zero", "empty"])
+    charts.bars(axes, "", pd.DataFrame({"zero": [0.0], "empty": [float("nan")]}), ["zero", "empty"])
     assert [(text.get_position()[0], text.get_text()) for text in axes.texts] == [(1, "no data")]
 
 

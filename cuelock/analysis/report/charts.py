@@ -1,82 +1,46 @@
-"""The kinds of chart that the report's figures are made of."""
+"""The kinds of chart that the report's figures are made of, as `cuelock.charts`.
 
-import base64
-import io
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+Each function draws in one of the matplotlib axes that `panels` returns.
+"""
+
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-import matplotlib
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from cuelock.analysis.measures.statistics import t_test
-from cuelock.analysis.names import MODELS
+from cuelock.analysis.runs import Group
+from cuelock.analysis.stats import t_test
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 BLUE, ORANGE, GREEN, PINK, SKY, RED = "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00"
+COLOURS, INK, GREY = (BLUE, ORANGE, GREEN, PINK), "#1d2530", "#8b95a1"
 MOST_LARGE_DOTS = 40
-INK, GREY = "#1d2530", "#8b95a1"
-MODEL_COLOURS = {"M1": SKY, "M2": GREEN, "M3": RED, "flat": GREEN, "hierarchical": RED}
-MODEL_MARKERS = {"flat": "s", "hierarchical": "D"}
-STYLE: dict[Any, Any] = {
-    "font.size": 9,
-    "axes.titlesize": 10,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.edgecolor": GREY,
-    "legend.frameon": False,
-    "svg.fonttype": "none",
-    "svg.hashsalt": "cuelock",
-}
+PAIR_SHIFTS = (-0.19, 0.19)
+BARS = "Bars are means, lines their 95% intervals, and dots participants."
+PREDICTED = "Each model predicts a choice from the participant's earlier trials."
 
 
-@dataclass(frozen=True)
-class Picture:
-    source: str
-    caption: str
-
-
-@contextmanager
-def styled() -> Iterator[None]:
-    """Draw the same whatever a user's own matplotlib settings are, and leave those as they were."""
-    with matplotlib.rc_context():
-        matplotlib.rcdefaults()
-        matplotlib.rcParams.update(STYLE)
-        yield
-
-
-def panels(count: int, *, sharey: bool = False) -> list[Axes]:
-    figure = Figure(figsize=(10, 2.9), layout="constrained")
+def panels(count: int = 1, *, sharey: bool = False) -> list[Axes]:
+    """Return a new figure's row of panels. Labelled lines and bars share one legend below it."""
+    figure = Figure(figsize=(10, 2.9))
     return [*figure.subplots(1, count, sharey=sharey, squeeze=False)[0]]
 
 
-def picture(axes: Sequence[Axes], caption: str) -> Picture:
-    """Finish a row of panels, with one legend for them all."""
-    figure = axes[0].get_figure(root=True)
-    assert figure is not None
-    keys = {label: key for each in axes for key, label in zip(*each.get_legend_handles_labels(), strict=True)}
-    if keys:
-        figure.legend(keys.values(), keys.keys(), loc="outside lower center", ncols=len(keys))
-    svg = io.BytesIO()
-    figure.savefig(svg, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
-    return Picture(f"data:image/svg+xml;base64,{base64.b64encode(svg.getvalue()).decode()}", caption)
+def model_colours(group: Group) -> dict[str, str]:
+    """Return a colour for each model. The richest is red."""
+    palette = (RED, GREEN, SKY, PINK, ORANGE, BLUE)
+    return {
+        name: palette[place % len(palette)]
+        for place, name in reversed([*enumerate(reversed(group.analysis.models))])
+    }
 
 
-def bars(
-    axes: Axes,
-    places: Sequence[float],
-    values: pd.DataFrame,
-    colour: Any,
-    label: str = "",
-    width: float = 0.7,
-) -> None:
-    """Draw each column's mean with its 95% interval, and a dot for each participant."""
-    tests = pd.DataFrame([t_test(values[name].dropna().to_numpy(float)) for name in values])
-    axes.bar(places, tests.estimate.fillna(0), width, color=colour, alpha=0.45, label=label)
+def _draw_bars(axes: Axes, places: Sequence[float], values: pd.DataFrame, width: float, **style: Any) -> None:
+    tests = pd.DataFrame([t_test(values[name]) for name in values])
+    axes.bar(places, tests.estimate.fillna(0), width, alpha=0.45, **style)
     spread = np.linspace(-0.3, 0.3, len(values) + 2)[1:-1, None] * width
     dots = (np.array(places) + spread).ravel(), values.to_numpy(float).ravel()
     size, alpha = (4.2, 0.85) if len(values) <= MOST_LARGE_DOTS else (2.6, 0.5)
@@ -87,36 +51,62 @@ def bars(
     axes.vlines(places, tests.low, tests.high, color=INK, linewidth=1.6)
 
 
-def named_bars(
-    axes: Axes, title: str, values: pd.DataFrame, names: Sequence[str], colour: Any = BLUE
-) -> None:
-    bars(axes, range(len(names)), values, colour)
-    axes.set_xticks(range(len(names)), names)
+def bars(axes: Axes, title: str, values: pd.DataFrame, names: Sequence[str] = (), colour: Any = BLUE) -> None:
+    """Draw each column's mean with its 95% interval, and a dot for each row. `names` label the columns."""
+    _draw_bars(axes, range(values.shape[1]), values, 0.7, color=colour)
+    axes.set_xticks(range(values.shape[1]), names or [*values])
     axes.set_title(title)
 
 
 def paired_bars(axes: Axes, title: str, groups: Mapping[str, pd.DataFrame], names: Sequence[str]) -> None:
-    for shift, colour, (label, values) in zip((-0.19, 0.19), (BLUE, ORANGE), groups.items(), strict=True):
-        bars(axes, [place + shift for place in range(len(names))], values, colour, label, 0.36)
+    """Draw `bars` for two frames side by side. The keys of `groups` go into the legend."""
+    for shift, colour, (label, values) in zip(PAIR_SHIFTS, (BLUE, ORANGE), groups.items(), strict=True):
+        _draw_bars(axes, np.arange(len(names)) + shift, values, 0.36, color=colour, label=label)  # type: ignore[arg-type]
     axes.set_xticks(range(len(names)), names)
     axes.set_title(title)
 
 
+def model_fit(axes: Axes, group: Group) -> None:
+    """Draw each model's log-likelihood per trial above that of random choice. Lines join participants."""
+    colours = model_colours(group)
+    values = group.fitted("over_chance_per_trial")[[*colours]]
+    bars(axes, "Fit over chance", values, colour=[*colours.values()])
+    places = np.arange(len(colours))[:, None] + np.linspace(-0.21, 0.21, len(values) + 2)[1:-1]
+    axes.plot(places, values.T.to_numpy(), color=GREY, linewidth=0.4, zorder=1)
+    axes.set_ylabel("Log-likelihood per trial")
+
+
+def scatter(axes: Axes, title: str, x: pd.Series, y: pd.Series, labels: tuple[str, str]) -> None:
+    """Draw a dot for each participant who is in both series."""
+    axes.plot(*x.align(y), "o", color=BLUE, ms=4, alpha=0.7)
+    axes.set(title=title, xlabel=labels[0], ylabel=labels[1])
+    axes.locator_params(nbins=4)
+
+
 def share_axis(axes: Axes, *, chance: bool = True) -> None:
+    """Scale the vertical axis from 0 to 1, with a line at 0.5 if that is `chance`."""
     axes.set_ylim(0, 1.02)
     if chance:
         axes.axhline(0.5, color=GREY, linewidth=0.7, linestyle=":")
 
 
-def learning_curve(axes: Axes, title: str, curves: pd.DataFrame, along: str, measure: str) -> None:
-    """Draw the group's mean and standard error, and over it each model's prediction."""
-    grouped = curves.groupby(along)
-    mean, error = grouped[measure].mean(), grouped[measure].sem().fillna(0)
+def learning_curve(
+    axes: Axes, title: str, rows: pd.DataFrame, along: str, measure: str, group: Group | None = None
+) -> None:
+    """Draw the mean of a share over the column `along`, with its standard error across participants.
+
+    With a `group`, also draw each of its models' predictions, from the columns named `measure`_MODEL.
+    """
+    colours = model_colours(group) if group else {}
+    columns = [measure, *(f"{measure}_{model}" for model in colours)]
+    grouped = rows.groupby([along, "participant"])[columns].mean().groupby(along)
+    means, error = grouped.mean(), grouped[measure].sem().fillna(0)
+    mean = means[measure]
     axes.fill_between(mean.index, mean - error, mean + error, color=GREY, alpha=0.3, linewidth=0)
     axes.plot(mean, color=INK, linewidth=1.8, label="Observed", marker="." if len(mean) < 5 else "")
-    for model, colour in MODEL_COLOURS.items():
-        if f"{measure}_{model}" in curves:
-            axes.plot(grouped[f"{measure}_{model}"].mean(), color=colour, linewidth=1.1, label=MODELS[model])
-    axes.set_title(title)
+    for model, colour in colours.items():
+        label = group and (group.analysis.models[model].title or model)
+        axes.plot(means[f"{measure}_{model}"], color=colour, linewidth=1.1, label=label)
+    axes.set(title=title, xlabel=along.replace("_", " ").capitalize())
     axes.locator_params("x", integer=True, nbins=5)
     share_axis(axes)

@@ -1,8 +1,10 @@
 """Puts the report together."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from itertools import product
+import base64
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,25 +12,57 @@ import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from cuelock.analysis.inclusion import describe_rules
-from cuelock.analysis.measures import quality
-from cuelock.analysis.measures.effects import FEWEST_FOR_POWER, STAY_CONTRASTS, STAY_TITLES
-from cuelock.analysis.measures.statistics import LEVEL, STUDIES
-from cuelock.analysis.names import CONDITION_TITLES, MODELS, task_titles
-from cuelock.analysis.report import charts, figures
-from cuelock.analysis.report.departures import count
+from cuelock.analysis.interface import Comparison, Figure
+from cuelock.analysis.output import FIGURES, REPORT
+from cuelock.analysis.report.charts import COLOURS
+from cuelock.analysis.report.figures import recovery_figures, saved, styled
 from cuelock.analysis.report.methods import methods
-from cuelock.analysis.results import Results, included
-from cuelock.analysis.runs import KEYS, Row
+from cuelock.analysis.report.phrases import count
+from cuelock.analysis.report.tables import Tables, measures_table, result_tables
+from cuelock.analysis.runs import Group, Run
+from cuelock.analysis.settings import Inclusion
+from cuelock.analysis.stats import FEWEST_CHOICES, FEWEST_FOR_POWER, LEVEL
+from cuelock.data.tables import Row
 
 CURVE_WIDTH, CURVE_HEIGHT, MOST_POINTS = 300, 80, 200
-CASINO_LINES = {
-    "better_casino": ("Better casino", charts.BLUE),
-    "better_machine": ("Better machine", charts.ORANGE),
-}
-GONOGO_LINES = {name: (title, figures.COLOURS[name]) for name, title in CONDITION_TITLES.items()}
 
 
-def render(results: Results) -> str:
+def render(
+    source: Path,
+    runs: Sequence[Run],
+    groups: Sequence[Group],
+    comparisons: Sequence[Comparison],
+    tables: Tables,
+    notes: Sequence[str],
+    excluded: Mapping[str, str],
+    inclusion: Inclusion,
+) -> dict[str, bytes]:
+    """Return the report and its figures, by file name."""
+    titles, files, sections = _titles(runs), dict[str, bytes](), list[Row]()
+    with styled():
+        for group in groups:
+            own = [*measures_table(group), *group.analysis.report_tables(group)]
+            shown = {cell for table in own[1:] for cell in table.frame.iloc[:, 0]}
+            sections.append(
+                {
+                    "title": titles[group.task],
+                    "size": count(len(group.runs), "participant"),
+                    "figures": _save(files, group.task, group.analysis.figures(group)),
+                    "tables": [*own, *result_tables(tables, group.task, _model_titles(group.runs[0]), shown)],
+                    "recovery": _save(files, group.task, recovery_figures(group)),
+                }
+            )
+        for each in comparisons:
+            figures, own = (
+                _save(files, each.name, each.figures()),
+                [*result_tables(tables, each.name, {}, set())],
+            )
+            sections.append(
+                {"title": each.title, "size": "", "figures": figures, "tables": own, "recovery": []}
+            )
+    checks: dict[str, dict[str, str]] = {}
+    for run in runs:
+        checks.setdefault(titles[run.task], {}).update({flag.name: flag.rule for flag in run.flags})
     pages = Environment(
         loader=PackageLoader(__package__),
         autoescape=True,
@@ -36,107 +70,86 @@ def render(results: Results) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    pages.filters |= {"number": _number, "p": _p, "count_of": count}
-    titles = task_titles(results.runs)
-    group = [run for run in results.runs if not run.left_out]
-    kinds = {run.task: run for run in group}
-    tasks = {task: _tables_of(results, task) for task in sorted(kinds)}
-    with charts.styled():
-        sections = [
-            _section(results, task, tables) for task, tables in tasks.items() if kinds[task].kind != "other"
-        ]
-        comparisons = [
-            {"title": f"{titles[social]} − {titles[monetary]}", "effects": _rows(effects)}
-            | {"picture": figures.versions_figure(tasks[social], tasks[monetary])}
-            for social, monetary in product(tasks, tasks)
-            if len(effects := results.effects[results.effects.task == f"{social} - {monetary}"])
-        ]
-    return pages.get_template("report.html").render(
-        source=results.source.resolve().name,
-        modes={run.header.get("mode") for run in results.runs},
-        notes=results.notes,
-        left_out=_rows(results.left_out),
-        inclusion=describe_rules(results.inclusion),
-        kinds={run.kind for run in results.runs},
+    pages.filters |= {"cell": _cell, "count_of": count}
+    page = pages.get_template("report.html").render(
+        source=source.resolve().name,
+        modes={run.header.get("mode") for run in runs},
+        few_trials=max(len(run.rows) for run in runs) < FEWEST_CHOICES,
+        notes=notes,
+        inclusion=describe_rules(inclusion),
+        left_out=tables["left_out"].fillna("").to_dict("records") if "left_out" in tables else [],
         titles=titles,
-        models=MODELS,
         sections=sections,
-        comparisons=comparisons,
-        runs=list(_run_cards(results)),
-        methods=methods(results.runs, len(results.excluded), results.inclusion),
-        tables=list(results.tables),
-        stay_titles=STAY_TITLES,
-        stay_contrasts=STAY_CONTRASTS,
-        lines={"casino": CASINO_LINES, "gonogo": GONOGO_LINES},
+        checks=checks,
+        runs=[_run_box(run) for run in runs],
+        methods=methods(runs, len(excluded), inclusion),
+        tables=list(tables),
         curve_size=(CURVE_WIDTH, CURVE_HEIGHT),
-        limits=quality,
         level=LEVEL,
-        studies=STUDIES,
         fewest_for_power=FEWEST_FOR_POWER,
     )
+    return files | {REPORT: page.encode(errors="backslashreplace")}
 
 
-def _number(value: Any, places: int = 2) -> str:
-    if pd.isna(value):
+def _titles(runs: Sequence[Run]) -> dict[str, str]:
+    """Return a title for each label. Where two would be the same, each includes its label."""
+    titles = {run.task: run.analysis.title(run) for run in runs}
+    uses = Counter(titles.values())
+    return {label: title if uses[title] == 1 else f"{title} ({label})" for label, title in titles.items()}
+
+
+def _model_titles(run: Run) -> dict[str, str]:
+    return {name: model.title or name for name, model in run.analysis.models.items()}
+
+
+def _save(files: dict[str, bytes], task: str, figures: Iterable[Figure]) -> list[Row]:
+    """Add the figures to `files`, and return what the page shows of each."""
+    shown = []
+    for figure in figures:
+        stem = f"{FIGURES}/" + re.sub("[^a-z0-9_]+", "-", f"{task[:60]}_{figure.name}".lower()).strip("-")
+        while f"{stem}.svg" in files:
+            stem += "2"
+        files |= {f"{stem}.{kind}": content for kind, content in saved(figure).items()}
+        shown.append(
+            {"stem": stem, "svg": base64.b64encode(files[f"{stem}.svg"]).decode(), "caption": figure.caption}
+        )
+    return shown
+
+
+def _cell(value: Any, name: str, column: Iterable[Any] = ()) -> str:
+    """Write a value with as many decimals as suit the usual size in its column."""
+    if np.ndim(value) == 0 and pd.isna(value):
         return "–"
+    if not isinstance(value, float):
+        return str(value)
+    if name.split(" ")[0] == "p":
+        return "< 0.001" if value < 0.001 else f"{value:.3f}"
+    size = np.nanmedian([abs(each) for each in [*column] or [value] if isinstance(each, float)])
+    places = 3 if size < 1 else 2 if size < 100 else 1
     return f"{value:z,.{places}f}".replace("-", "−")
 
 
-def _p(value: float) -> str:
-    return "< 0.001" if value < 0.001 else _number(value, 3)
-
-
-def _rows(frame: pd.DataFrame) -> list[Row]:
-    return [*frame.astype(object).where(frame.notna(), None).to_dict("records")]
-
-
-def _tables_of(results: Results, task: str) -> dict[str, pd.DataFrame]:
-    tables = {name: frame for name, frame in included(results.tables).items() if not name.endswith("_values")}
-    return {name: own for name, frame in tables.items() if len(own := frame[frame.task == task])}
-
-
-def _section(results: Results, task: str, tables: Mapping[str, pd.DataFrame]) -> Row:
-    """A task in which nobody got as far as a choice has no figures."""
-    runs = [run for run in results.runs if run.task == task and not run.left_out]
-    draw = figures.casino_figures if runs[0].kind == "casino" else figures.gonogo_figures
-    # The stay effects are shown as ANOVAs.
-    tables = {**tables, "effects": tables["effects"][~tables["effects"].effect.str.startswith("stay/")]}
-    listed = ("model_comparison", "stay_anova", "effects", "recovery_summary", "power")
-    return {
-        "task": task,
-        "n": len(runs),
-        "simulated": all(run.header.get("player") for run in runs),
-        "pictures": list(draw(tables)) if "fits" in tables else [],
-        "recovery_pictures": list(figures.recovery_figures(tables["recovery"]))
-        if "recovery" in tables
-        else [],
-        **{name: _rows(tables[name]) if name in tables else [] for name in listed},
+def _run_box(run: Run) -> Row:
+    """Gather what is shown of a run: its quality, its main measures, its best model and its curves."""
+    summary = dict(run.analysis.run_summary(run))
+    for fit in run.tables["fits"]:
+        if fit["best"]:
+            at_bound = f" (at a bound: {fit['at_bound']})" if fit["at_bound"] else ""
+            summary["Best model"] = _model_titles(run)[fit["model"]] + at_bound
+    curves = zip(run.analysis.run_curves(run).items(), COLOURS, strict=False)
+    return run.tables["quality"][0] | {
+        "participant": run.participant,
+        "task": run.task,
+        "left_out": run.left_out,
+        "journal": bool(run.header),
+        "summary": summary,
+        "curves": [(name, colour, _points(shares)) for (name, shares), colour in curves if len(shares)],
     }
 
 
-def _run_cards(results: Results) -> Iterator[Row]:
-    """Gather what is shown of each run: its quality, its main measures, its best model and its curves."""
-    facts: dict[tuple[str, str], Row] = defaultdict(dict)
-    best = results.fits[results.fits.best == 1] if len(results.fits) else results.fits
-    for frame in (results.casino_measures, results.gonogo_measures, best, results.quality):
-        for row in _rows(frame):
-            facts[row["participant"], row["task"]] |= row
-    lines: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
-    for key, own in results.casino_curves.groupby(KEYS):
-        lines[key] = {name: _line(own[name]) for name in CASINO_LINES}
-    if len(results.gonogo_curves):
-        for (participant, task, condition), own in results.gonogo_curves.groupby([*KEYS, "condition"]).p_go:
-            lines[participant, task][condition] = _line(own)
-    for run in results.runs:
-        key = run.participant, run.task
-        yield defaultdict(
-            type(None), facts[key] | {"kind": run.kind, "lines": lines[key], "left_out": run.left_out}
-        )
-
-
-def _line(shares: pd.Series) -> str:
+def _points(shares: Sequence[float]) -> str:
     """Return the points of a small SVG curve. Drawing hundreds with matplotlib would take minutes."""
-    heights = shares.to_numpy(float)[:: len(shares) // MOST_POINTS + 1]
+    heights = np.array(shares, float)[:: len(shares) // MOST_POINTS + 1]
     places = np.linspace(0, CURVE_WIDTH, len(heights))
     points = zip(places.tolist(), (CURVE_HEIGHT * (1 - heights)).tolist(), strict=True)
     return " ".join(f"{x:.0f},{y:.0f}" for x, y in points if not np.isnan(y))

@@ -1,1 +1,0 @@
-"""What each run shows, and what the group does."""

@@ -1,0 +1,1 @@
+"""Maximum-likelihood fits of learning models, and their summaries."""

@@ -1,0 +1,59 @@
+"""The fits across the group: which model wins, its parameters, and how well true parameters come back."""
+
+import math
+from collections.abc import Iterator, Mapping
+
+import pandas as pd
+
+from cuelock.data.tables import Row
+from tasks.models import Model
+
+FEWEST_TO_CORRELATE = 3
+
+
+def model_comparison(fits: pd.DataFrame) -> Iterator[Row]:
+    lowest = min(own.aic.sum() for _, own in fits.groupby("model"))
+    for model, own in fits.groupby("model"):
+        yield {
+            "model": model,
+            "n": len(own),
+            "aic": own.aic.sum(),
+            "aic_over_best": own.aic.sum() - lowest,
+            "best_for": own.best.sum(),
+            "over_chance": own.over_chance.mean(),
+            "at_bound": own.at_bound.count(),
+        }
+
+
+def parameter_summary(fits: pd.DataFrame, models: Mapping[str, type[Model]]) -> Iterator[Row]:
+    for model, own in fits.groupby("model", sort=False):
+        for name, bounds in models[model].parameters.items():
+            values = own[name]
+            yield {
+                "model": model,
+                "parameter": name,
+                "n": len(values),
+                "mean": values.mean(),
+                "sd": values.std(),
+                "median": values.median(),
+                "lower_quartile": values.quantile(0.25),
+                "upper_quartile": values.quantile(0.75),
+                "at_bound": values.isin([bounds.low, bounds.high]).sum(),
+            }
+
+
+def recovery_summary(recovery: pd.DataFrame) -> Iterator[Row]:
+    """Ranks and medians, since one estimate at a bound can move a mean far."""
+    for (model, parameter), own in recovery.groupby(["model", "parameter"], sort=False):
+        varied = len(own) >= FEWEST_TO_CORRELATE and min(own.true.nunique(), own.fitted.nunique()) > 1
+        error = own.fitted - own.true
+        yield {
+            "model": model,
+            "parameter": parameter,
+            "n": len(own),
+            "rank_correlation": own.true.rank().corr(own.fitted.rank()) if varied else math.nan,
+            "median_true": own.true.median(),
+            "median_error": error.median(),
+            "median_absolute_error": error.abs().median(),
+            "at_bound": own.at_bound.sum(),
+        }

@@ -1,0 +1,90 @@
+"""The casino paper's values, and the methods text."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from cuelock import Run, phrases
+from tasks.casino.models import PULLS
+from tasks.casino.settings import SIDES, SLOTS
+
+KEYS = dict(zip(SIDES + SLOTS, "fjfjcm", strict=True))
+EXPERIMENT_1: dict[str, tuple[str, Any]] = {
+    "blocks": ("the number of blocks was", 4),
+    "trials_per_block": ("the number of trials in a block was", 38),
+    "machine_probabilities": ("the machines' probabilities were", [0.3, 0.4, 0.6, 0.7]),
+    "better_casino_probability": ("the better casino's probability was", 0.6),
+    "worse_casino_probability": ("the worse casino's probability was", 0.4),
+    "win_colour": ("the winning bar was", "green"),
+    "start_cents": ("the starting balance was", 500),
+    "win_cents": ("a win was", 10),
+    "loss_cents": ("a loss was", 10),
+    "slot_penalty_cents": ("a timeout at a machine cost", 1),
+    "stimulus_deg": ("stimuli spanned", 6.0),
+    "scene_deg": ("the scene spanned", [13.9, 9.8]),
+    "timing.door_window": ("the time to choose a door was", 3.0),
+    "timing.door_delay": ("the wait for the machines was", 1.0),
+    "timing.points_delay": ("the wait for the points was", 1.0),
+    "timing.outcome_delay": ("the wait for the bar was", 3.0),
+    **{f"keys.{side}": (f"the key for the {side} door was", KEYS[side]) for side in SIDES},
+    **{
+        f"keys.{slot}": (f"the key for the {slot.replace('_', ' ')} machine was", KEYS[slot])
+        for slot in SLOTS
+    },
+}
+EXPERIMENT_2 = EXPERIMENT_1 | {"win_colour": ("the winning bar was", "red")}
+SCREEN = {"diagonal_inch": ("screen's diagonal", 17, "inches"), "distance_cm": ("viewing distance", 70, "cm")}
+ANALYSIS = (
+    "Casino stay probabilities used complete trials, with each pull as one observation, and were tested by "
+    "2 × 2 within-subject ANOVAs; machine stays were also tested on 5-point trials alone, which the paper "
+    "does not do. A flat and a hierarchical actor-critic were fitted, with values starting at 0, money as "
+    "±1, points as 1 or 0, and one machine state for each casino. Only the ratio of β to τ can be "
+    "estimated; AIC keeps the paper's 3 and 6 parameters."
+)
+
+
+def methods(runs: Sequence[Run]) -> Iterator[str]:
+    settings = runs[0].settings
+    own, best = phrases.settings_text(settings), 2 * settings["good_points"]
+    left = sum(run.header["given"]["better_casino"] == "left" for run in runs)
+    yield (
+        f"It had {phrases.count(settings['blocks'], 'block')} of "
+        f"{phrases.count(settings['trials_per_block'], 'trial')}. After {own['timing.iti']} of fixation, "
+        f"participants chose one of two doors within {own['timing.door_window']}, and "
+        f"{own['timing.door_delay']} later played two of that casino's four machines in turn, each within "
+        f"{own['timing.slot_window']}. Each showed 0 or 5 points {own['timing.points_delay']} after the "
+        f"response, with probabilities of {own['machine_probabilities']} for 5 points; the second choice "
+        f"began {own['timing.points']} after the first points. A bar then showed the casino's result for "
+        f"{own['timing.outcome']}, {own['timing.outcome_delay']} after the second response: "
+        f"{own['win_colour']} for a win of {own['win_cents']}, and otherwise a loss of {own['loss_cents']}, "
+        f"from a start of {own['start_cents']}. A total of {best} points always won and {10 - best} always "
+        f"lost; 5 won with probability {own['better_casino_probability']} in the better casino (on the left "
+        f"for {left} of {len(runs)}) and {own['worse_casino_probability']} in the other. Outcomes came from "
+        f"{phrases.outcome_draws(settings)}. A timeout cost {own['door_penalty_cents']} at the doors and "
+        f"{own['slot_penalty_cents']} at a machine, and ended the trial. Stimuli spanned "
+        f"{own['stimulus_deg']} in a scene of {own['scene_deg']}."
+    )
+    trials = [(run.header["given"], row) for run in runs for row in run.rows]
+    for name, better in (("better", True), ("worse", False)):
+        wins = [
+            row["win"]
+            for given, row in trials
+            if row["predictable"] == 0 and (row["casino"] == given["better_casino"]) == better
+        ]
+        what = f"wins after 5 points in the {name} casino"
+        yield from phrases.observed_share(what, wins, settings[f"{name}_casino_probability"])
+    pulls = [
+        (given["odds"][row["casino"]][row[pull]], row[f"{pull}_points"] > 0)
+        for given, row in trials
+        for pull in PULLS
+        if row[f"{pull}_points"] is not None
+    ]
+    for odds in sorted({*settings["machine_probabilities"]}):
+        paid = [points for each, points in pulls if each == odds]
+        yield from phrases.observed_share(f"5 points from the {odds:g} machines", paid, odds)
+
+
+def departures(runs: Sequence[Run]) -> Iterator[str]:
+    displays = [run.header["rig"]["display"] for run in runs if run.header["mode"] == "real"]
+    for name, (subject, stated, unit) in SCREEN.items():
+        if others := sorted({display[name] for display in displays} - {stated}):
+            yield f"the {subject} was {phrases.spell(others, ' or ')} {unit} (paper: {stated} {unit})"

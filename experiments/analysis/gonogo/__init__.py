@@ -1,0 +1,59 @@
+"""The analysis of the social and monetary Go/No-Go tasks (Thompson and Westwater)."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import cuelock as cl
+from experiments.analysis.gonogo import group as group_results
+from experiments.analysis.gonogo import hbayesdm, importer, paper
+from experiments.analysis.gonogo import measures as run_results
+from tasks.gonogo.models import GO, MODELS, NO_GO
+
+
+class GoNoGoAnalysis(cl.Analysis):
+    name, models, analysis_methods = "gonogo", MODELS, paper.ANALYSIS
+    responses = {"go": {GO: "go", NO_GO: "no-go"}}
+    columns_in_order = ("condition", "outcome")
+    table_names = ("gonogo_curves", "gonogo_conditions")
+    measures = staticmethod(run_results.summary)
+    tables = staticmethod(run_results.tables)
+    quality = staticmethod(run_results.quality)
+    flags = staticmethod(run_results.flags)
+    tests = staticmethod(group_results.tests)
+    figures = staticmethod(group_results.figures)
+    comparisons = staticmethod(group_results.comparisons)
+    methods = staticmethod(paper.methods)
+    departures = staticmethod(paper.departures)
+    import_table = staticmethod(importer.import_table)
+    exports = staticmethod(hbayesdm.exports)
+
+    def title(self, run: cl.Run) -> str:
+        return f"{(run_results.version(run) or '').title()} Go/No-Go".strip()
+
+    def run_summary(self, run: cl.Run) -> Mapping[str, str | float]:
+        row = run.quality
+        presses = (
+            {"Other presses": f"{row['early_presses']} early, {row['late_presses']} late"}
+            if run.header
+            else {}
+        )
+        return presses | {
+            "Accuracy": run.measures["accuracy"],
+            "Bias (ppb)": run.measures["ppb"],
+            "P(commoner response)": row["same_response"],
+            "p against chance": row["chance_p"],
+        }
+
+    def run_curves(self, run: cl.Run) -> Mapping[str, Sequence[float]]:
+        return {
+            f"P(go), {title.lower()}": [
+                row["p_go"] for row in run.tables["gonogo_curves"] if row["condition"] == name
+            ]
+            for name, title in group_results.CONDITION_TITLES.items()
+        }
+
+    def citation(self, run: cl.Run) -> str:
+        return f"The {run.settings['version']} Go/No-Go task (Thompson & Westwater; label {run.task})"
+
+    def paper_values(self, run: cl.Run) -> Mapping[str, tuple[str, Any]]:
+        return paper.VALUES[run.settings["version"]]

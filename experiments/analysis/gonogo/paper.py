@@ -1,0 +1,94 @@
+"""The Go/No-Go paper's values, and the methods text."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from cuelock import Run, phrases
+from tasks.gonogo.settings import CONDITIONS
+from tasks.settings import ends
+
+BOTH: dict[str, tuple[str, Any]] = {
+    "trials_per_condition": ("the number of trials with each shape was", 45),
+    "misleading_probability": ("the probability of a misleading outcome was", 0.2),
+    "hourly_cents": ("the hourly pay was", 1500),
+    "timing.cue": ("the shape lasted", 1.0),
+    "timing.wait": ("fixation before the circle lasted", [0.25, 2.0]),
+    "timing.target": ("the circle lasted", 1.0),
+    "timing.delay": ("the blank before the outcome lasted", 1.0),
+    "timing.outcome": ("the outcome lasted", 2.0),
+    "timing.iti": ("fixation between trials lasted", [1.0, 2.0]),
+}
+VALUES = {
+    "monetary": BOTH | {"reward_cents": ("a reward was", 25), "punishment_cents": ("a punishment was", 25)},
+    "social": BOTH
+    | {"women": ("the number of female faces was", 18), "men": ("the number of male faces was", 18)},
+}
+BETWEEN_BREAKS_S = (60, 90)
+ANALYSIS = (
+    "Go/No-Go choices were fitted with Q-learning (M1), an added go bias b (M2) and an added Pavlovian "
+    "bias π (M3); values started at 0, and both biases acted on the choice only. Maximum likelihood with "
+    "AIC, and Pearson's and Spearman's correlations, are departures from the paper, whose analyses were "
+    "Bayesian and compared models by WAIC."
+)
+
+
+def _has_breaks(settings: Mapping[str, Any]) -> bool:
+    return bool(settings["break_every"] < len(CONDITIONS) * settings["trials_per_condition"])
+
+
+def _mean_block_s(settings: Mapping[str, Any]) -> float:
+    """Return the time between breaks, counting the circle's whole response window."""
+    steps = ("cue", "wait", "target", "delay", "outcome", "iti")
+    trials: int = min(settings["break_every"], len(CONDITIONS) * settings["trials_per_condition"])
+    return trials * sum(sum(ends(settings["timing"][step])) / 2 for step in steps)
+
+
+def _with_both_versions(runs: Sequence[Run], everyone: Sequence[Run]) -> list[Run]:
+    other = "social" if runs[0].settings["version"] == "monetary" else "monetary"
+    did_other = {run.participant for run in everyone if run.settings.get("version") == other}
+    return [run for run in runs if run.participant in did_other]
+
+
+def methods(runs: Sequence[Run], everyone: Sequence[Run]) -> Iterator[str]:
+    settings = runs[0].settings
+    own, reliable = phrases.settings_text(settings), 1 - settings["misleading_probability"]
+    ending = "disappeared at the response" if settings["target_ends_on_press"] else "stayed after a response"
+    yield (
+        f"Four shapes of {own['stimulus_deg']} crossed the action (go, no-go) with the valence (win, "
+        f"avoid), each on {phrases.count(settings['trials_per_condition'], 'trial')} in random order. A "
+        f"trial showed the shape ({own['timing.cue']}), fixation ({own['timing.wait']}), a circle that was "
+        f"the response window ({own['timing.target']}; it {ending}), a blank ({own['timing.delay']}), the "
+        f"outcome ({own['timing.outcome']}) and fixation ({own['timing.iti']}). The correct action brought "
+        f"the better outcome with probability {reliable:g}, and the wrong one with "
+        f"{own['misleading_probability']}, by {phrases.outcome_draws(settings)}."
+    )
+    if _has_breaks(settings):
+        yield (
+            f"Breaks came every {phrases.count(settings['break_every'], 'trial')} (about "
+            f"{_mean_block_s(settings):.0f} s)."
+        )
+    if settings["version"] == "monetary":
+        yield f"A reward was {own['reward_cents']} and a punishment a loss of {own['punishment_cents']}."
+    else:
+        kind = "drawn faces" if settings["faces"] in ("", "drawn") else "photographs supplied by the lab"
+        people = len(runs[0].header["materials"]["faces"])
+        yield f"A reward was a happy face and a punishment an angry one, from {kind} of {people} identities."
+    usual = [not row["misleading"] for run in runs for row in run.rows if row["misleading"] is not None]
+    yield from phrases.observed_share("outcomes that were the usual one for the action", usual, reliable)
+    if both := _with_both_versions(runs, everyone):
+        first = sum(run.header["kept"].get("gonogo_order") == f"{settings['version']}_first" for run in both)
+        yield f"This version came first for {first} of the {len(both)} who did both."
+
+
+def departures(runs: Sequence[Run], everyone: Sequence[Run]) -> Iterator[str]:
+    settings, (shortest_s, longest_s) = runs[0].settings, BETWEEN_BREAKS_S
+    block_s = _mean_block_s(settings)
+    if block_s > longest_s or (_has_breaks(settings) and block_s < shortest_s):
+        yield f"breaks were about {block_s:.0f} s apart (paper: {shortest_s}–{longest_s} s)"
+    if settings["version"] == "social" and settings["faces"] in ("", "drawn"):
+        yield "the faces were drawings (paper: NimStim photographs)"
+    if alone := len(runs) - len(_with_both_versions(runs, everyone)):
+        yield (
+            f"{phrases.count(alone, 'participant')} had no included run of the other version (paper: "
+            "everyone did both)"
+        )
