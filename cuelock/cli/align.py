@@ -1,9 +1,13 @@
 """`cuelock align`: find a log's events in an EEG recording."""
 
+import logging
+import warnings
 from pathlib import Path
 from typing import Annotated
 
 import typer
+
+from cuelock.cli.options import RigPath
 
 
 def align(
@@ -16,9 +20,16 @@ def align(
         str | None, typer.Option(help="The light sensor's channel, unless it has 'photo' in its name.")
     ] = None,
     at_light: Annotated[bool, typer.Option("--at-light", help="Time screens at the sensor's flash.")] = False,
+    stream: Annotated[
+        str | None, typer.Option(metavar="NUMBER", help="The XDF file's marker stream, if several fit.")
+    ] = None,
+    rig: RigPath = None,
 ) -> None:
     """Match a log to a recording's markers, and file the recording with its journal."""
     from cuelock.analysis.alignment.job import align_files
 
-    for line in align_files(log, recording, out, photodiode, at_light=at_light):
-        typer.echo(line)
+    # The libraries' warnings are for programmers. What matters to the operator is in the lines.
+    logging.getLogger().addHandler(logging.NullHandler())
+    with warnings.catch_warnings(action="ignore"):
+        for line in align_files(log, recording, out, photodiode, at_light=at_light, stream=stream, rig=rig):
+            typer.echo(line)

@@ -9,6 +9,7 @@ import typer
 
 from cuelock.cli.align import align
 from cuelock.cli.analyse import analyse
+from cuelock.cli.anonymise import anonymise
 from cuelock.cli.check import check
 from cuelock.cli.codes import codes
 from cuelock.cli.demo import demo
@@ -21,7 +22,7 @@ from hardware.errors import DeviceError
 from tasks.errors import BadInput, Quit
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (demo, check, run, codes, exclude, replay, simulate, align, analyse):
+for command in (demo, check, run, codes, exclude, replay, simulate, align, anonymise, analyse):
     app.command()(command)
 app.callback(invoke_without_command=True)(launcher)
 

@@ -30,19 +30,23 @@ class Light:
 
 @dataclass(frozen=True, eq=False)
 class Aligned:
-    """`pulses_s` is when the log says that each marker left. `at_light` times screens at their flash."""
+    """`pulses_s` is when the log says that each marker left. `at_light` times screens at their flash.
+
+    `waited` is True for markers that came through a port, and so were late by the log's `marker_delay`.
+    """
 
     log: Log
     recording: Recording
     pulses_s: Floats
     match: Match
+    waited: bool
     light: Light | None = None
     at_light: bool = False
 
     @property
     def onsets_s(self) -> Floats:
         """A pulse may have had to wait for the lines, so its event lies that much before it."""
-        onsets_s = self.match.times_s - self.log.numbers("marker_delay", 0)
+        onsets_s = self.match.times_s - _delays_s(self.log, waited=self.waited)
         if self.light and self.at_light:
             delays_s = np.nan_to_num(self.light.delays_s, nan=self.light.seen_s.mean())
             onsets_s = np.where(self.light.screens, self.match.times_s + delays_s, onsets_s)
@@ -51,6 +55,8 @@ class Aligned:
     def table(self) -> tuple[list[str], list[Row]]:
         added = {"onset": _cells(self.onsets_s), "matched": self.match.matched.astype(int).tolist()}
         added["log_onset"] = [row["onset"] for row in self.log.rows]
+        arrived = iter(self.match.arrived.tolist())
+        added["recorded_value"] = [next(arrived) if matched else None for matched in self.match.matched]
         if self.light:
             added["light_delay"] = _cells(self.light.delays_s)
         rows = [row | {name: added[name][n] for name in added} for n, row in enumerate(self.log.rows)]
@@ -61,8 +67,12 @@ def _cells(seconds: Floats) -> list[float | None]:
     return [None if value != value else value for value in seconds.round(6).tolist()]
 
 
-def align(log: Log, recording: Recording) -> Aligned:
-    pulses_s = log.numbers("onset", np.nan) + log.numbers("marker_delay", 0)
+def _delays_s(log: Log, *, waited: bool) -> Floats:
+    return log.numbers("marker_delay", 0) if waited else np.zeros(len(log.rows))
+
+
+def align(log: Log, recording: Recording, *, waited: bool) -> Aligned:
+    pulses_s = log.numbers("onset", np.nan) + _delays_s(log, waited=waited)
     timed, codes = np.flatnonzero(~np.isnan(pulses_s)), log.codes
     readings = [log.numbers("stretch", 1)[timed].astype(np.int64)]
     restarts = np.cumsum(np.diff(pulses_s[timed], prepend=-np.inf) < -1).astype(np.int64)
@@ -71,7 +81,7 @@ def align(log: Log, recording: Recording) -> Aligned:
     found = _best(pulses_s[timed], codes[timed], readings, recording)
     markers, segments, times_s = np.full(len(codes), -1), np.full(len(codes), -1), np.full(len(codes), np.nan)
     markers[timed], segments[timed], times_s[timed] = found.markers, found.segments, found.times_s
-    return Aligned(log, recording, pulses_s, Match(found.source, markers, segments, times_s))
+    return Aligned(log, recording, pulses_s, Match(found.source, markers, segments, times_s), waited)
 
 
 def _best(pulses_s: Floats, codes: Ints, readings: list[Ints], recording: Recording) -> Match:
@@ -89,11 +99,10 @@ def _best(pulses_s: Floats, codes: Ints, readings: list[Ints], recording: Record
 
 def with_light(aligned: Aligned, channel: str, *, at_light: bool) -> Aligned:
     assert aligned.recording.signal
-    raw, log = aligned.recording.signal(), aligned.log
-    signal = raw.get_data([aligned.recording.channels.index(channel)], verbose="error")[0]
+    signal, log = aligned.recording.signal(), aligned.log
     screens = np.array([row.get("source") != "press" for row in log.rows])
     times_s = np.where(screens, aligned.match.times_s, np.nan)
-    delays_s = light_delays(signal, raw.info["sfreq"], times_s)
+    delays_s = light_delays(signal.channel(channel), signal.rate_hz, times_s)
     if not log.journal:
         # Another program's table does not say which codes are screens: they are those that mostly flash.
         codes, placed = log.codes, ~np.isnan(times_s)

@@ -1,27 +1,21 @@
 """Filing a recording in the data folder, with an events table that carries each trial's columns."""
 
-import hashlib
+import filecmp
 import itertools
-import json
-import tempfile
 from pathlib import Path
-from typing import Any
-
-import mne
-import mne_bids
-import numpy as np
-from mne.io.constants import FIFF
 
 from cuelock.analysis.alignment.aligned import Aligned
-from cuelock.analysis.alignment.markers import Floats, Recording
+from cuelock.analysis.alignment.copies import HEADERS, SIGNAL_FILES, holds, write_signal
+from cuelock.analysis.alignment.drafts import draft_folder
+from cuelock.analysis.alignment.sidecars import Corrections, correct_sidecars, filed_types, write_sidecars
+from cuelock.analysis.alignment.signals import Signal
 from cuelock.data.bids import describe_events, describe_trials, json_text, replace_keeping_old
 from cuelock.data.files import read_text, table_text
 from cuelock.data.journal import Journal
 from cuelock.data.tables import trial_columns, trial_rows
+from hardware.rig import Eeg
 from tasks.errors import BadInput
 
-_FINGERPRINT = "SourceFingerprint"
-_BIDS_SIGNALS = (".eeg", ".dat", ".edf", ".bdf", ".set", ".fdt")
 _COLUMNS = {
     "sample": {"Description": "The sample nearest to the onset, from 0"},
     "matched": {
@@ -29,108 +23,123 @@ _COLUMNS = {
         "Levels": {"0": "No: the onset comes from the fit of the two clocks", "1": "Yes"},
     },
     "log_onset": {"Description": "The event's onset in the table under beh/", "Units": "s"},
+    "recorded_value": {"Description": "The code that the marker has in the recording"},
     "light_delay": {"Description": "From the marker to the photodiode's flash", "Units": "s"},
 }
 
 
-def file_recording(aligned: Aligned, root: Path, photodiode: str | None) -> Path:
-    """Return the events table. A recording that is there already keeps its files, and gets new events."""
+def file_recording(aligned: Aligned, root: Path, eeg: Eeg, photodiode: str | None) -> list[str]:
+    """Return the lines to print. A recording that is there already keeps its signal, and gets new events.
+
+    `eeg` is from the present rig file, which counts over the one that the run had.
+    """
     journal, recording = aligned.log.journal, aligned.recording
     assert journal and recording.signal
-    raw = recording.signal()
+    signal, lines = recording.signal(), []
     who, label = journal.header["participant"], journal.header["label"]
-    folder, fingerprint = root / f"sub-{who}" / "eeg", _fingerprint(raw)
+    folder, replaced = root / f"sub-{who}" / "eeg", journal.path.parent / "replaced-eeg"
+    corrections = Corrections.of(eeg.model_dump(), signal.names)
+    if photodiode:
+        corrections = corrections.over(Corrections(None, {photodiode: "MISC"}))
     try:
-        for run in itertools.count(1):
-            stem = f"sub-{who}_task-{label}_run-{run}"
-            sidecar = folder / f"{stem}_eeg.json"
-            own = recording.path.resolve().with_suffix(".json") == sidecar.resolve()
-            if own or (sidecar.exists() and fingerprint in read_text(sidecar)):
-                break
-            if not any(folder.glob(f"{stem}_eeg.*")):
-                entries = _described(raw, recording, journal, photodiode) | {_FINGERPRINT: fingerprint}
-                where = mne_bids.BIDSPath(who, task=label, run=str(run), root=root)
-                _add(recording, raw, where.update(datatype="eeg"), entries)
-                break
-        for ending, text in _events(aligned, journal, raw.info["sfreq"]).items():
-            replace_keeping_old(folder / f"{stem}{ending}", text, journal.path.parent / "replaced-eeg")
+        with draft_folder(root) as drafts:
+            stem, known = _place(signal, folder, f"sub-{who}_task-{label}")
+            if not known or not _is_whole(signal, stem):
+                _write_draft(aligned, signal, corrections, drafts / stem.name)
+                _move_in(drafts, stem, replaced, keep_sidecars=known)
+                if known:
+                    lines.append("Restored   files of the filed recording were missing or damaged")
+            changed = correct_sidecars(recording, signal, corrections, stem, replaced)
+            lines += [f"Corrected  {path}" for path in changed]
+            for ending, text in _events(aligned, journal, signal.rate_hz).items():
+                replace_keeping_old(_file(stem, ending), text, replaced)
+            lines += _channel_lines(filed_types(stem), eeg, signal)
     except OSError as error:
         raise BadInput(
             f"The recording cannot be filed in {folder}: {error.strerror or error}. "
             "Close any file that is open there, check the free space, and align again."
         ) from None
-    return folder / f"{stem}_events.tsv"
+    return [*lines, f"Filed      {_file(stem, '_events.tsv')}"]
 
 
-def _excerpts(raw: Any) -> Floats:
-    """Return the first, middle and last second of the signal."""
-    second = round(raw.info["sfreq"])
-    starts = (0, raw.n_times // 2, max(0, raw.n_times - second))
-    return np.hstack([raw.get_data(start=start, stop=start + second, verbose="error") for start in starts])
+def _file(stem: Path, ending: str) -> Path:
+    return stem.with_name(stem.name + ending)
 
 
-def _fingerprint(raw: Any) -> str:
-    """Tell recordings apart by what they hold, whatever their names."""
-    parts = (np.int64(raw.n_times), _excerpts(raw), raw.annotations.onset)
-    return hashlib.sha256(b"".join(part.tobytes() for part in parts)).hexdigest()
+def _is_filed_copy(signal: Signal, stem: Path) -> bool:
+    return signal.path.resolve().with_suffix("") == _file(stem, "_eeg").resolve()
 
 
-def _add(recording: Recording, raw: Any, where: mne_bids.BIDSPath, entries: dict[str, Any]) -> None:
-    """mne-bids rewrites a dataset's own files, so it gets an empty dataset, and only eeg/ is taken over."""
-    folder = where.directory
-    with tempfile.TemporaryDirectory(prefix=".filing-", dir=where.root) as draft:
-        written = _copied(raw, where.copy().update(root=Path(draft, "copy")))
-        written = written or _converted(recording, raw, where.copy().update(root=Path(draft, "converted")))
-        sidecar = written.fpath.with_suffix(".json")
-        sidecar.write_text(json_text(json.loads(read_text(sidecar)) | entries), encoding="utf-8")
-        folder.mkdir(parents=True, exist_ok=True)
-        # The sidecar goes last: it is what says that the recording is filed.
-        for path in sorted(written.directory.iterdir(), key=lambda path: path == sidecar):
-            if "_events." not in path.name and not (folder / path.name).exists():
-                path.replace(folder / path.name)
+def _place(signal: Signal, folder: Path, task: str) -> tuple[Path, bool]:
+    """Return the start of the recording's file names, and whether it was filed there before."""
+    fingerprint = signal.fingerprint()
+    for sidecar in sorted(folder.glob(f"{task}_run-*_eeg.json")):
+        stem = folder / sidecar.name.removesuffix("_eeg.json")
+        if _is_filed_copy(signal, stem) or fingerprint in read_text(sidecar):
+            return stem, True
+    stems = (folder / f"{task}_run-{run}" for run in itertools.count(1))
+    for stem in stems:
+        files = list(folder.glob(f"{stem.name}_eeg.*"))
+        # Without its sidecar, a filed recording is known by its signal.
+        if _is_filed_copy(signal, stem) or any(
+            holds(path, signal) for path in files if path.suffix in HEADERS
+        ):
+            return stem, True
+        if not files:
+            break
+    return stem, False
 
 
-def _copied(raw: Any, where: mne_bids.BIDSPath) -> mne_bids.BIDSPath | None:
-    """Copy a format that BIDS takes, and read it back.
+def _is_whole(signal: Signal, stem: Path) -> bool:
+    if not (_file(stem, "_eeg.json").exists() and _file(stem, "_channels.tsv").exists()):
+        return False
+    headers = [_file(stem, f"_eeg{suffix}") for suffix in HEADERS]
+    return _is_filed_copy(signal, stem) or any(holds(path, signal) for path in headers if path.exists())
 
-    mne-bids renames by replacing text, which spoils a header such as eeg.vhdr, or finds another one.
-    """
-    if raw.preload or raw.filenames[0].suffix.lower() not in _BIDS_SIGNALS:
-        return None
+
+def _write_draft(aligned: Aligned, signal: Signal, corrections: Corrections, stem: Path) -> None:
+    assert aligned.log.journal
+    recording, eeg = aligned.recording, aligned.log.journal.header["rig"].get("eeg") or {}
+    markers = aligned.match.source.markers
+    corrections = corrections.over(Corrections.of(eeg, signal.names))
     try:
-        written = mne_bids.write_raw_bids(raw, where, verbose="error")
-        back = mne.io.read_raw(written.fpath, verbose="error")
-    # Whatever went wrong, the conversion does not depend on it.
-    except Exception:
-        return None
-    return written if back.ch_names == raw.ch_names and _fingerprint(back) == _fingerprint(raw) else None
-
-
-def _converted(recording: Recording, raw: Any, where: mne_bids.BIDSPath) -> mne_bids.BIDSPath:
-    try:
-        return mne_bids.write_raw_bids(raw, where, format="BrainVision", allow_preload=True, verbose="error")
-    except (ValueError, RuntimeError) as error:
+        channels = write_signal(signal, markers, recording.breaks_s, stem.parent, f"{stem.name}_eeg")
+        write_sidecars(recording, signal, channels, eeg, corrections, stem)
+    except BadInput:
+        raise
+    except (ValueError, RuntimeError, TypeError) as error:
         raise BadInput(
             f"{recording.path} is aligned, but cannot be filed: {error}\n"
             "Export it as BrainVision, and align that."
         ) from None
 
 
-def _described(raw: Any, recording: Recording, journal: Journal, photodiode: str | None) -> dict[str, Any]:
-    """Tell `raw` what the rig file knows, and return what it has no place for."""
-    eeg = journal.header["rig"].get("eeg") or {}
-    raw.info["line_freq"] = eeg.get("mains_hz") or raw.info["line_freq"]
-    # BIDS wants measured positions only. Those in amplifiers' files are templates, or a screen layout.
-    landmarks = sum(point["kind"] == FIFF.FIFFV_POINT_CARDINAL for point in raw.info["dig"] or ())
-    if landmarks < 3 or ".fif" not in recording.path.suffixes:
-        raw.set_montage(None, verbose="error")
-    if photodiode:
-        raw.set_channel_types({photodiode: "misc"}, on_unit_change="ignore", verbose="error")
-    return {
-        "EEGReference": eeg.get("reference") or "n/a",
-        "EEGGround": eeg.get("ground") or "n/a",
-        "RecordingType": "discontinuous" if len(recording.breaks_s) else "continuous",
-    }
+def _move_in(drafts: Path, stem: Path, replaced: Path, *, keep_sidecars: bool) -> None:
+    """The sidecar goes first. It reserves the place, so the next align completes a filing that was killed."""
+    stem.parent.mkdir(parents=True, exist_ok=True)
+    for path in list(stem.parent.glob(f"{stem.name}_*")):
+        draft = drafts / path.name
+        if draft.exists() and filecmp.cmp(path, draft, shallow=False):
+            continue
+        if (path.suffix in SIGNAL_FILES and "_eeg." in path.name) or (draft.exists() and not keep_sidecars):
+            places = (replaced / str(number) / path.name for number in itertools.count(1))
+            place = next(place for place in places if not place.exists())
+            place.parent.mkdir(parents=True, exist_ok=True)
+            path.replace(place)
+    for draft in sorted(drafts.iterdir(), key=lambda path: not path.name.endswith("_eeg.json")):
+        if not (stem.parent / draft.name).exists():
+            draft.replace(stem.parent / draft.name)
+
+
+def _channel_lines(types: dict[str, str], eeg: Eeg, signal: Signal) -> list[str]:
+    lines = []
+    if types:
+        others = [f"{name} as {kind}" for name, kind in types.items() if kind != "EEG"]
+        lines.append(f"Channels   {', '.join([f'{len(types) - len(others)} as EEG', *others])}")
+    names = {name.lower() for name in signal.names}
+    if absent := [name for name in eeg.channel_types if name.lower() not in names]:
+        lines.append(f"Rig file   gives a type for {', '.join(absent)}, which this recording does not have")
+    return lines
 
 
 def _events(aligned: Aligned, journal: Journal, rate_hz: float) -> dict[str, str]:
@@ -143,6 +152,8 @@ def _events(aligned: Aligned, journal: Journal, rate_hz: float) -> dict[str, str
     ]
     rows.sort(key=lambda row: row["onset"])
     columns = list(dict.fromkeys([*columns, "sample", *trial_columns(journal)]))
+    if (aligned.match.arrived == aligned.log.codes[aligned.match.matched]).all():
+        columns.remove("recorded_value")
     described = describe_trials(journal) | describe_events(journal, set())
     described |= {name: entry for name, entry in _COLUMNS.items() if name in columns}
     screen = "light, by the photodiode" if aligned.at_light else "flip"

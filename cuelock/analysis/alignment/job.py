@@ -3,30 +3,42 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from cuelock.analysis.alignment.aligned import Aligned, align, with_light
+from cuelock.analysis.alignment.aligned import Aligned, with_light
 from cuelock.analysis.alignment.light import photodiode_channel
 from cuelock.analysis.alignment.logs import journal_of, read_log
-from cuelock.analysis.alignment.recordings import read_recording
+from cuelock.analysis.alignment.recordings import RECORDING_FILES, read_recording
+from cuelock.analysis.alignment.sources import align_best
 from cuelock.analysis.alignment.summary import summary
+from cuelock.config.rig_file import load_rig
 from cuelock.data.files import table_text, write_whole
 from cuelock.data.folder import DataFolder
+from hardware.rig import Eeg
 from tasks.errors import BadInput
-
-_SIGNALS = (".vhdr", ".vmrk", ".eeg", ".bdf", ".edf", ".cnt", ".set", ".fdt", ".fif", ".xdf", ".xdfz")
 
 
 def align_files(
-    log_path: Path, recording_path: Path, out: Path | None, photodiode: str | None, *, at_light: bool
+    log_path: Path,
+    recording_path: Path,
+    out: Path | None,
+    photodiode: str | None,
+    *,
+    at_light: bool,
+    stream: str | None = None,
+    rig: Path | None = None,
 ) -> Iterator[str]:
     """Yield the lines to print as they come, as copying a long recording takes a while."""
     _require_order(log_path, recording_path)
     if out:
         _require_free(out, log_path, recording_path)
-    log, recording = read_log(log_path), read_recording(recording_path)
+    log = read_log(log_path)
+    folder = DataFolder.holding(log_path) if log.journal else None
+    eeg = load_rig(rig, needed=False).eeg if folder or rig else Eeg()
+    recording = read_recording(recording_path)
+    yield from recording.notes
     channel = photodiode_channel(recording, photodiode)
     if at_light and not channel:
         raise BadInput(f"{recording_path} has no channel named like a photodiode. Name it with --photodiode.")
-    aligned = align(log, recording)
+    aligned = align_best(log, recording, stream)
     if channel:
         aligned = with_light(aligned, channel, at_light=at_light)
     figures, verdict = summary(aligned)
@@ -38,25 +50,26 @@ def align_files(
             raise BadInput(f"{out} cannot be written: {error.strerror}. Close it, or name another.") from None
         yield f"Written    {out}"
     if log.journal:
-        yield _file(aligned, channel)
+        yield from _file(aligned, folder, eeg, channel)
     elif journal := journal_of(log_path):
         yield f"Not filed  to file the recording, give the journal as the log: {journal}"
     yield verdict
 
 
-def _file(aligned: Aligned, channel: str | None) -> str:
-    folder = DataFolder.holding(aligned.log.path)
-    if not folder or not aligned.recording.signal:
-        return f"Not filed  {'the recording has no signal' if folder else 'the journal is in no data folder'}"
+def _file(aligned: Aligned, folder: DataFolder | None, eeg: Eeg, photodiode: str | None) -> list[str]:
+    if not folder:
+        return ["Not filed  the journal is in no data folder"]
+    if not aligned.recording.signal:
+        return ["Not filed  the recording has no signal"]
     # mne-bids takes seconds to import.
     from cuelock.analysis.alignment.filing import file_recording
 
-    return f"Filed      {file_recording(aligned, folder.root, channel)}"
+    return file_recording(aligned, folder.root, eeg, photodiode)
 
 
 def _require_order(log: Path, recording: Path) -> None:
     order = "The log comes first, and then the recording: cuelock align JOURNAL RECORDING"
-    if log.suffix.lower() in _SIGNALS:
+    if log.suffix.lower() in RECORDING_FILES:
         raise BadInput(f"{log} is a recording. {order}")
     if recording.suffix.lower() == ".jsonl":
         raise BadInput(f"{recording} is a journal. {order}")

@@ -35,6 +35,18 @@ class Log:
     def codes(self) -> Ints:
         return np.array([code_of(str(row["value"])) for row in self.rows])
 
+    @property
+    def lsl_names(self) -> list[str]:
+        """The LSL streams that the run sent its markers to."""
+        triggers = self.journal.header["rig"]["triggers"] if self.journal else []
+        return [trigger["name"] for trigger in triggers if trigger["kind"] == "lsl"]
+
+    @property
+    def lsl_source_ids(self) -> set[str]:
+        """What tells those streams from another PC's. Older journals do not have it."""
+        events = self.journal.events if self.journal else []
+        return {source_id for event in events for source_id in event.get("lsl_source_ids") or ()}
+
 
 def read_log(path: Path) -> Log:
     journal = read_journal(path) if path.suffix.lower() == ".jsonl" else None

@@ -5,10 +5,13 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from cuelock.analysis.alignment.signals import Signal
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
@@ -76,19 +79,35 @@ class Markers:
 
 
 @dataclass(frozen=True)
+class MarkerStream:
+    """An LSL marker stream in an XDF file. `first_s` is the time of its first marker."""
+
+    number: int
+    name: str
+    source_id: str
+    host: str
+    first_s: float
+
+    def __str__(self) -> str:
+        origin = f"from the PC {self.host or '(unknown)'}, source ID {self.source_id or '(none)'}"
+        return f"{self.number}: {self.name}, {origin}, first marker at {self.first_s:.3f} s"
+
+
+@dataclass(frozen=True)
 class Source:
     """One way to read a recording's markers. `fault` is what it means if this one fits the log best."""
 
     name: str
     markers: Markers
     fault: str = ""
+    streams: tuple[MarkerStream, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
 class Recording:
     """Times count from the first sample. `breaks_s` are the places where it says that it was paused.
 
-    `signal` opens it as an MNE Raw, and is None for a file that holds only markers.
+    `signal` opens the samples, and is None for a file that holds only markers. `notes` are lines to print.
     """
 
     path: Path
@@ -97,7 +116,8 @@ class Recording:
     breaks_s: Floats = field(default_factory=lambda: np.empty(0))
     start_s: float = 0.0
     channels: tuple[str, ...] = ()
-    signal: Callable[[], Any] | None = None
+    signal: Callable[[], "Signal"] | None = None
+    notes: tuple[str, ...] = ()
 
 
 def level_changes(levels: Floats, rate_hz: float, name: str) -> list[Source]:

@@ -55,6 +55,6 @@ def diagnose(sent: Ints, arrived: Ints) -> list[str]:
     other = (sent ^ arrived) & ~explained != 0
     if other.any():
         swaps = Counter(zip(sent[other].tolist(), arrived[other].tolist(), strict=True))
-        listed = ", ".join(f"{code} as {became} ({n}×)" for (code, became), n in swaps.most_common(4))
+        listed = ", ".join(f"{code} as {became} ({n}×)" for (code, became), n in swaps.most_common())
         faults.append(f"Codes arrived changed: {listed}. Check the cable for loose or crossed wires.")
     return faults

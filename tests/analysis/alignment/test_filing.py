@@ -13,38 +13,12 @@ import pytest
 from cuelock.analysis.alignment.logs import read_log
 from cuelock.analysis.alignment.markers import Markers
 from tests.analysis.alignment import formats
-from tests.analysis.alignment.damage import copy
-from tests.analysis.alignment.formats import RATE_HZ, WRITERS, command, noise
+from tests.analysis.alignment.filed import JOURNAL, contents, pulses
+from tests.analysis.alignment.formats import WRITERS, command, noise
 from tests.conftest import ROOT
 from tests.lab import PARALLEL, bench, quick, read_tsv
 
-JOURNAL = "data/sourcedata/sub-01/sub-01_task-casino.jsonl"
 MANUAL = (ROOT / "docs" / "alignment.md").read_text(encoding="utf-8")
-
-
-@pytest.fixture(scope="module")
-def simulated(tmp_path_factory):
-    root = tmp_path_factory.mktemp("simulated") / "data"
-    changes = ["--set", "blocks=2", "--set", "trials_per_block=12"]
-    assert command("simulate", "casino", "-n", 2, "--seed", 1, "--data", root, *changes) == 0
-    return root
-
-
-@pytest.fixture
-def lab(simulated, tmp_path, monkeypatch):
-    shutil.copytree(simulated, tmp_path / "data")
-    monkeypatch.chdir(tmp_path)
-    return tmp_path
-
-
-def pulses(journal):
-    log = read_log(journal)
-    sent = Markers.of(log.numbers("onset", 0) + log.numbers("marker_delay", 0), log.codes)
-    return copy(sent, rate_hz=RATE_HZ).markers
-
-
-def contents(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
 def test_every_format_is_filed_whole_in_a_valid_dataset_and_nothing_else_changes(lab):
