@@ -1,23 +1,31 @@
 """How fast and how surely logs align, beside matching the codes in order with difflib.
 
 From the repository's root: python -m benchmarks.alignment [TABLE_OF_REAL_MARKERS ...]
+For the memory that filing takes, with 5 GB of free disk space: python -m benchmarks.alignment --memory
 """
 
+import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from difflib import SequenceMatcher
 from pathlib import Path
 
 import numpy as np
+import psutil
 
 from cuelock.analysis.alignment.job import align_files
 from cuelock.analysis.alignment.recordings import read_recording
 from tasks.errors import BadInput
 from tests.analysis.alignment.damage import casino, copy, gonogo, matched, score
+from tests.analysis.alignment.filed import JOURNAL, pulses
 from tests.analysis.alignment.formats import table
+from tests.analysis.alignment.long_files import Long
+from tests.lab import CUELOCK
 
 TRIES = 100
+LONG_CHANNELS, LONG_S = 64, 7200
 
 
 def damaged(truth, seed):
@@ -71,7 +79,34 @@ def sureness(name, make):
     print(f"{name}\t{sum(wrong)}\t{min(shares):.2%}\t{np.mean(shares):.2%}")
 
 
-if __name__ == "__main__":
+def peak_bytes(command, folder):
+    """Return the command's largest resident memory, looked at every 2 ms."""
+    process, peak = psutil.Popen(command, cwd=folder, stdout=subprocess.DEVNULL), 0
+    while process.poll() is None:
+        with suppress(psutil.NoSuchProcess):
+            peak = max(peak, process.memory_info().rss)
+        time.sleep(0.002)
+    if process.wait():
+        raise SystemExit(f"{command} failed")
+    return peak
+
+
+def memory():
+    print("format\tfile_gb\tpeak_gb\tratio\tseconds")
+    for kind in ("vhdr", "bdf", "set", "fif", "cnt", "xdf"):
+        with tempfile.TemporaryDirectory() as name:
+            folder, path = Path(name), Path(name, f"long.{kind}")
+            peak_bytes([*CUELOCK, "simulate", "casino", "-n", "1", "--seed", "1", "--data", "data"], folder)
+            getattr(Long(pulses(folder / JOURNAL), LONG_CHANNELS, LONG_S), kind)(path)
+            size, start = sum(part.stat().st_size for part in folder.glob("long.*")), time.perf_counter()
+            peak = peak_bytes([*CUELOCK, "align", JOURNAL, path], folder)
+            taken_s = time.perf_counter() - start
+            print(f"{kind}\t{size / 1e9:.2f}\t{peak / 1e9:.2f}\t{peak / size:.2f}\t{taken_s:.0f}", flush=True)
+
+
+if __name__ == "__main__" and sys.argv[1:] == ["--memory"]:
+    memory()
+elif __name__ == "__main__":
     speed()
     print(f"\n{TRIES} tries each\twrong_pairs\tleast_matched\tmean_matched")
     sureness("casino", casino)

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path, PureWindowsPath
 
-from cuelock.analysis.alignment.marker_texts import without_identity
+from cuelock.analysis.alignment.marker_texts import REMOVED, without_identity
 from cuelock.analysis.alignment.markers import code_of
 
 # By section, the settings that a reader needs. Other sections and settings are free for any text.
@@ -30,7 +30,17 @@ _AMPLIFIER_SETUP = re.compile(
 )
 _TABLE_HEADING = re.compile(rb"#\s+(Name|Low Cutoff)")
 _IMPEDANCE = re.compile(rb"(.+?)[+-]?:\s+([\d.]+|\?+|Out of Range!|Disconnected!)")
-_MARKER_TYPES = ("stimulus", "response", "optic", "event", "comment", "new segment", "syncstatus", "time 0")
+_MARKER_TYPES = (
+    "stimulus",
+    "response",
+    "optic",
+    "event",
+    "comment",
+    "new segment",
+    "syncstatus",
+    "time 0",
+    "dc correction",
+)
 
 
 def part(header: Path, setting: str) -> tuple[Path, bool]:
@@ -77,11 +87,11 @@ def _value(setting: bytes, value: bytes, stem: str) -> bytes:
     if not setting.startswith(b"mk"):
         return value
     kind, text, *numbers = value.decode("latin-1").split(",")
-    if kind.lower() == "comment" and code_of(text):
-        text = "a number that was typed"
+    # A number in a comment was typed, and is no code.
+    text = REMOVED if kind.lower() == "comment" and code_of(text) else without_identity(text)
     if kind.lower() not in _MARKER_TYPES:
         kind = "Bad Interval" if kind.lower().startswith("bad") else "Event"
-    return ",".join([kind, without_identity(text), *numbers]).encode("latin-1")
+    return ",".join([kind, text, *numbers]).encode("latin-1")
 
 
 def _amplifier_setup(comment: list[bytes], electrodes: set[bytes]) -> Iterator[bytes]:

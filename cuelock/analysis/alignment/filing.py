@@ -44,9 +44,13 @@ def file_recording(aligned: Aligned, root: Path, eeg: Eeg, photodiode: str | Non
     try:
         with draft_folder(root) as drafts:
             stem, known = _place(signal, folder, f"sub-{who}_task-{label}")
-            if not known or not _is_whole(signal, stem):
-                _write_draft(aligned, signal, corrections, drafts / stem.name)
-                _move_in(drafts, stem, replaced, keep_sidecars=known)
+            intact = known and _is_intact(signal, stem)
+            if not (intact and _file(stem, "_eeg.json").exists() and _file(stem, "_channels.tsv").exists()):
+                _write_draft(aligned, signal, corrections, drafts / stem.name, with_signal=not intact)
+                stem.parent.mkdir(parents=True, exist_ok=True)
+                if not intact:
+                    _set_aside(drafts, stem, replaced, keep_sidecars=known)
+                _move_in(drafts, stem.parent)
                 if known:
                     lines.append("Restored   files of the filed recording were missing or damaged")
             changed = correct_sidecars(recording, signal, corrections, stem, replaced)
@@ -77,36 +81,33 @@ def _place(signal: Signal, folder: Path, task: str) -> tuple[Path, bool]:
         stem = folder / sidecar.name.removesuffix("_eeg.json")
         if _is_filed_copy(signal, stem) or fingerprint in read_text(sidecar):
             return stem, True
-    stems = (folder / f"{task}_run-{run}" for run in itertools.count(1))
-    for stem in stems:
-        files = list(folder.glob(f"{stem.name}_eeg.*"))
+    for run in itertools.count(1):
+        stem = folder / f"{task}_run-{run}"
+        if not any(folder.glob(f"{stem.name}_eeg.*")):
+            return stem, False
         # Without its sidecar, a filed recording is known by its signal.
-        if _is_filed_copy(signal, stem) or any(
-            holds(path, signal) for path in files if path.suffix in HEADERS
-        ):
-            return stem, True
-        if not files:
+        if not _file(stem, "_eeg.json").exists() and _is_intact(signal, stem):
             break
-    return stem, False
+    return stem, True
 
 
-def _is_whole(signal: Signal, stem: Path) -> bool:
-    if not (_file(stem, "_eeg.json").exists() and _file(stem, "_channels.tsv").exists()):
-        return False
+def _is_intact(signal: Signal, stem: Path) -> bool:
     headers = [_file(stem, f"_eeg{suffix}") for suffix in HEADERS]
     return _is_filed_copy(signal, stem) or any(holds(path, signal) for path in headers if path.exists())
 
 
-def _write_draft(aligned: Aligned, signal: Signal, corrections: Corrections, stem: Path) -> None:
+def _write_draft(
+    aligned: Aligned, signal: Signal, corrections: Corrections, stem: Path, *, with_signal: bool
+) -> None:
     assert aligned.log.journal
     recording, eeg = aligned.recording, aligned.log.journal.header["rig"].get("eeg") or {}
     markers = aligned.match.source.markers
     corrections = corrections.over(Corrections.of(eeg, signal.names))
     try:
-        channels = write_signal(signal, markers, recording.breaks_s, stem.parent, f"{stem.name}_eeg")
+        channels = signal.channels
+        if with_signal:
+            channels = write_signal(signal, markers, recording.breaks_s, stem.parent, f"{stem.name}_eeg")
         write_sidecars(recording, signal, channels, eeg, corrections, stem)
-    except BadInput:
-        raise
     except (ValueError, RuntimeError, TypeError) as error:
         raise BadInput(
             f"{recording.path} is aligned, but cannot be filed: {error}\n"
@@ -114,9 +115,8 @@ def _write_draft(aligned: Aligned, signal: Signal, corrections: Corrections, ste
         ) from None
 
 
-def _move_in(drafts: Path, stem: Path, replaced: Path, *, keep_sidecars: bool) -> None:
-    """The sidecar goes first. It reserves the place, so the next align completes a filing that was killed."""
-    stem.parent.mkdir(parents=True, exist_ok=True)
+def _set_aside(drafts: Path, stem: Path, replaced: Path, *, keep_sidecars: bool) -> None:
+    """Keep what is left of a damaged signal, or of another recording that had this run number."""
     for path in list(stem.parent.glob(f"{stem.name}_*")):
         draft = drafts / path.name
         if draft.exists() and filecmp.cmp(path, draft, shallow=False):
@@ -126,9 +126,13 @@ def _move_in(drafts: Path, stem: Path, replaced: Path, *, keep_sidecars: bool) -
             place = next(place for place in places if not place.exists())
             place.parent.mkdir(parents=True, exist_ok=True)
             path.replace(place)
+
+
+def _move_in(drafts: Path, folder: Path) -> None:
+    """The sidecar goes first. It reserves the place, so the next align completes a filing that was killed."""
     for draft in sorted(drafts.iterdir(), key=lambda path: not path.name.endswith("_eeg.json")):
-        if not (stem.parent / draft.name).exists():
-            draft.replace(stem.parent / draft.name)
+        if not (folder / draft.name).exists():
+            draft.replace(folder / draft.name)
 
 
 def _channel_lines(types: dict[str, str], eeg: Eeg, signal: Signal) -> list[str]:

@@ -105,7 +105,7 @@ def neuroscan_events(events, start, sample_bytes):
 
 
 def neuroscan(path, markers, signal, *, width=4, count=None, block=1, stated_block=0, restarts=()):
-    """`block` samples of a channel are stored together. `count` and `stated_block` are what the header says."""
+    """`block` samples of a channel are stored together. The header says `count` and `stated_block`."""
     volts, count = {2: 1e-8, 4: 1e-9}[width], signal.shape[1] if count is None else count
     data = (signal / volts).round().astype(f"<i{width}").reshape(2, -1, block).transpose(1, 0, 2).tobytes()
     head = neuroscan_header(("FCz", "Cz"), RATE_HZ, count, len(data), volts, width * stated_block)
