@@ -93,15 +93,18 @@ def peak_bytes(command, folder):
 
 def memory():
     print("format\tfile_gb\tpeak_gb\tratio\tseconds")
-    for kind in ("vhdr", "bdf", "set", "fif", "cnt", "xdf"):
+    for file in ("a.vhdr", "a.bdf", "pair.set", "one.set", "a.fif", "a.cnt", "a.xdf"):
         with tempfile.TemporaryDirectory() as name:
-            folder, path = Path(name), Path(name, f"long.{kind}")
+            folder, path = Path(name), Path(name, file)
             peak_bytes([*CUELOCK, "simulate", "casino", "-n", "1", "--seed", "1", "--data", "data"], folder)
-            getattr(Long(pulses(folder / JOURNAL), LONG_CHANNELS, LONG_S), kind)(path)
-            size, start = sum(part.stat().st_size for part in folder.glob("long.*")), time.perf_counter()
+            getattr(Long(pulses(folder / JOURNAL), LONG_CHANNELS, LONG_S), path.suffix[1:])(path)
+            size, start = (
+                sum(part.stat().st_size for part in folder.glob(f"{path.stem}.*")),
+                time.perf_counter(),
+            )
             peak = peak_bytes([*CUELOCK, "align", JOURNAL, path], folder)
             taken_s = time.perf_counter() - start
-            print(f"{kind}\t{size / 1e9:.2f}\t{peak / 1e9:.2f}\t{peak / size:.2f}\t{taken_s:.0f}", flush=True)
+            print(f"{file}\t{size / 1e9:.2f}\t{peak / 1e9:.2f}\t{peak / size:.2f}\t{taken_s:.0f}", flush=True)
 
 
 if __name__ == "__main__" and sys.argv[1:] == ["--memory"]:

@@ -9,7 +9,7 @@ import mne
 import numpy as np
 from mne.io.constants import FIFF
 
-from cuelock.analysis.alignment import brainvision, edf
+from cuelock.analysis.alignment import brainvision, edf, eeglab
 from cuelock.analysis.alignment.channel_types import channel_type
 from cuelock.analysis.alignment.marker_texts import is_pause
 from cuelock.analysis.alignment.markers import Floats, Markers, Recording, code_of, level_changes
@@ -17,6 +17,7 @@ from cuelock.analysis.alignment.neuroscan import read_neuroscan
 from cuelock.analysis.alignment.signals import Channel, Signal
 from cuelock.analysis.alignment.wiring import with_responses
 from cuelock.data.files import MISSING
+from tasks.errors import BadInput
 
 _CURRY = (".cdt", ".dpa", ".dpo", ".cef", ".ceo", ".dap", ".rs3")
 _UNITS_PER_VOLT = {"V": 1.0, "mV": 1e3, "µV": 1e6, "nV": 1e9}
@@ -89,6 +90,9 @@ def _open(path: Path) -> _Opened:
 def _open_brainvision(header: Path) -> _Opened:
     parts = [brainvision.part(header, setting) for setting in ("DataFile", "MarkerFile")]
     (data_file, _), (marker_file, _) = parts
+    for path, _ in parts:
+        if not path.is_file():
+            raise BadInput(f"{header} needs {path.name}, which is missing. Copy it into the same folder.")
     files = {"data_fname": str(data_file.absolute()), "marker_fname": str(marker_file.absolute())}
     raw = mne.io.read_raw_brainvision(header, eog=(), overrides=files, verbose="error")
     renamed = " and ".join(path.name for path, was_renamed in parts if was_renamed)
@@ -107,8 +111,11 @@ def _signal(path: Path, opened: _Opened) -> Signal:
         )
 
     channels = [_channel(raw, row, kind) for row, kind in enumerate(raw.get_channel_types())]
+    own_reader = None
+    if path.suffix.lower() == ".set" and not raw.preload:
+        own_reader = eeglab.block_reader(path, len(channels), length)
     facts = (opened.manufacturer, raw, opened.marker_file, raw.annotations.onset)
-    return Signal(path, float(raw.info["sfreq"]), length, channels, read, *facts)
+    return Signal(path, float(raw.info["sfreq"]), length, channels, own_reader or read, *facts)
 
 
 def _channel(raw: Any, row: int, kind: str) -> Channel:

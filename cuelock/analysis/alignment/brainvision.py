@@ -45,7 +45,9 @@ _MARKER_TYPES = (
 
 def part(header: Path, setting: str) -> tuple[Path, bool]:
     """Return the header's DataFile or MarkerFile, and whether it was renamed together with the header."""
-    found = re.search(rf"^{setting}=(.+)", header.read_text(encoding="utf-8", errors="replace"), re.MULTILINE)
+    content = header.read_bytes()
+    text = content.decode("utf-8" if b"codepage=utf-8" in content.lower() else "cp1252", errors="replace")
+    found = re.search(rf"^{setting} *=(.+)", text, re.MULTILINE | re.IGNORECASE)
     stated = found[1].strip() if found else header.with_suffix(".vmrk").name
     same_name = header.with_suffix(PureWindowsPath(stated).suffix)
     if same_name.exists():

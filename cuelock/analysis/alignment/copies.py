@@ -50,8 +50,6 @@ def holds(header: Path, signal: Signal) -> bool:
         other = read_signal(header)
         if (other.length, len(other.channels)) != (signal.length, len(signal.channels)):
             return False
-        if other.marker_file and not other.marker_file.exists():
-            return False
         eeg = [channel.type == "EEG" for channel in signal.channels]
         return np.allclose(other.excerpts()[eeg], signal.excerpts()[eeg], _ROUNDING, 0, equal_nan=True)
     # The readers answer a damaged file with errors of every kind.
@@ -74,7 +72,7 @@ def _copied(signal: Signal, folder: Path, stem: str) -> bool:
     # SciPy does not read MATLAB's version 7.3.
     except NotImplementedError:
         return False
-    if signal.marker_file and signal.marker_file.exists():
+    if signal.marker_file:
         write(folder / f"{stem}.vmrk", brainvision.cleaned(signal.marker_file, stem))
     if not samples.samefile(signal.path):
         shutil.copyfile(samples, folder / f"{stem}{'.fdt' if suffix == '.set' else '.eeg'}")

@@ -16,6 +16,8 @@ from cuelock.data.tables import EVENT_COLUMNS, MORE_EVENT_COLUMNS, Row, event_ro
 from tasks.errors import BadInput
 
 _NOTHING = ("", "n/a", "na", "nan", "none", "null", "#n/a")
+# Digits in groups of three, which are thousands only if another sign marks the decimals.
+_GROUPED = re.compile(r"-?\d{1,3}([,.'\s])\d{3}(?:\1\d{3})*(?!\1)[.,]\d+")
 _KNOWN = ("onset", "value", "stretch", "marker_delay", "source")
 
 
@@ -100,9 +102,11 @@ def read_marker_table(path: Path) -> list[Row]:
 def _number(text: str, column: str, path: Path, line: int) -> float | None:
     if text.lower() in _NOTHING:
         return None
+    grouped = _GROUPED.fullmatch(text)
+    digits = text.replace(grouped[1], "") if grouped else text
     try:
-        # Seconds are never grouped in thousands, so a comma is a decimal one.
-        number = float(text.replace(",", "."))
+        # A comma that is left is a decimal one, as seconds without decimals are of no use here.
+        number = float(digits.replace(",", "."))
     except ValueError:
         number = math.nan
     if not abs(number) < 1e10:

@@ -62,15 +62,17 @@ class Long:
                 file.write(np.r_[second.T.ravel(), levels].view(np.uint8).reshape(-1, 4)[:, :3].tobytes())
 
     def set(self, path):
-        with path.with_suffix(".fdt").open("wb") as file:
-            file.writelines(self._seconds(1e6, "<f4"))
+        """With the signal in an .fdt file, or inside if the name has `one` in it."""
         fields = {"nbchan": len(self.names), "pnts": self.volts.shape[1], "srate": RATE_HZ, "trials": 1}
-        fields |= {
-            "data": path.with_suffix(".fdt").name,
-            "chanlocs": np.rec.fromarrays([self.names], names="labels"),
-        }
+        fields["chanlocs"] = np.rec.fromarrays([self.names], names="labels")
         fields["event"] = np.rec.fromarrays([self.codes.astype(str), self.at + 1.0], names="type,latency")
-        scipy.io.savemat(path, {"EEG": fields}, appendmat=False)
+        if "one" in path.name:
+            fields["data"] = np.multiply(self.volts, 1e6, dtype=np.float32, order="F")
+        else:
+            with path.with_suffix(".fdt").open("wb") as file:
+                file.writelines(self._seconds(1e6, "<f4"))
+            fields = {"EEG": fields | {"data": path.with_suffix(".fdt").name}}
+        scipy.io.savemat(path, fields, appendmat=False)
 
     def fif(self, path):
         raw = mne.io.RawArray(self.volts, mne.create_info(self.names, RATE_HZ, "eeg"), verbose="error")

@@ -125,6 +125,23 @@ def test_an_untidy_log_keeps_its_order_and_its_columns(tmp_path):
     assert (last["onset"], last["matched"]) == ("n/a", "0")
 
 
+@pytest.mark.parametrize("signs", [",.", ".,", "\xa0,", "'."])
+def test_onsets_may_be_grouped_in_thousands(signs, tmp_path):
+    texts = [f"{at + 980:,.3f}".translate(str.maketrans(",.", signs)) for at in SEEN.times]
+    lines = [f"{text}\t{code}\n" for text, code in zip(texts, SEEN.codes, strict=True)]
+    (tmp_path / "eeg.tsv").write_text("onset\tvalue\n" + "".join(lines), "utf-8")
+    rows = aligned(tmp_path, table(tmp_path / "log.tsv", LOG), tmp_path / "eeg.tsv")
+    assert onsets(rows) == pytest.approx(SEEN.times + 980)
+
+
+@pytest.mark.parametrize("name", ["a.eeg", "a.vmrk"])
+def test_a_missing_brainvision_file_is_named(name, tmp_path, capsys):
+    path = formats.brainvision(tmp_path / "a.vhdr", SEEN, noise(SEEN))
+    (tmp_path / name).unlink()
+    assert command("align", table(tmp_path / "log.tsv", LOG), path) == 2
+    assert f"needs {name}, which is missing" in capsys.readouterr().err
+
+
 def test_a_table_whose_clock_restarts_is_two_stretches(tmp_path):
     second = gonogo(2, 12)
     log = Markers(np.r_[LOG.times, second.times], np.r_[LOG.codes, second.codes])

@@ -68,6 +68,22 @@ def test_a_damaged_signal_is_filed_again_and_kept(damage, lab, seen):
     assert damage(whole) in contents("data/sourcedata").values()
 
 
+def test_a_recording_that_the_lab_put_in_place_itself_is_not_changed(seen):
+    filed("eeg").parent.mkdir()
+    before = formats.bdf(filed("eeg.bdf"), seen, noise(seen)).read_bytes()
+    assert command("align", JOURNAL, filed("eeg.bdf")) == 0
+    assert [(path, path.read_bytes()) for path in Path("data").rglob("*.bdf")] == [(filed("eeg.bdf"), before)]
+    assert channel_column("type") == ["EEG", "EEG", "TRIG"]
+
+
+def test_an_eeglab_signal_read_in_blocks_is_mnes_to_the_last_bit(lab, seen):
+    """The stored fingerprints of such files were taken from MNE's numbers."""
+    from cuelock.analysis.alignment.amplifier_files import read_signal
+
+    signal = read_signal(formats.exported(lab / "a.set", seen, noise(seen)))
+    assert signal.read(3, 9000).tobytes() == signal.raw.get_data(start=3, stop=9000).tobytes()
+
+
 def test_a_freed_run_number_gives_no_second_copy_and_no_stale_sidecar(lab, seen):
     paths = [
         formats.brainvision(lab / f"p{n}.vhdr", seen, noise(seen, n), (f"F{n}", "Cz")) for n in (1, 2, 3)
@@ -103,9 +119,9 @@ def test_a_recording_keeps_the_fingerprint_that_data_folders_have_stored(lab, se
     assert sidecar()["SourceFingerprint"].startswith("bc52152c46efb832")
 
 
-@pytest.mark.parametrize(("kind", "share"), [("fif", 0.75), ("cnt", 0.75), ("xdf", 1.5)])
+@pytest.mark.parametrize(("kind", "share"), [("fif", 0.75), ("cnt", 0.75), ("set", 0.75), ("xdf", 1.5)])
 def test_filing_never_holds_a_second_copy_of_the_signal(kind, share, lab, seen):
-    path = lab / f"long.{kind}"
+    path = lab / f"one.{kind}"
     getattr(Long(seen, channels=160, seconds=int(seen.times[-1]) + 2), kind)(path)
     size = path.stat().st_size
     tracemalloc.start()
@@ -114,6 +130,6 @@ def test_filing_never_holds_a_second_copy_of_the_signal(kind, share, lab, seen):
         _, peak = tracemalloc.get_traced_memory()
     finally:
         tracemalloc.stop()
-        for large in (path, filed("eeg.eeg")):
+        for large in (path, filed("eeg.eeg"), filed("eeg.set")):
             large.unlink(missing_ok=True)
     assert peak < share * size
