@@ -67,7 +67,7 @@ def block_reader(path: Path, channels: int, length: int) -> Callable[[int, int],
 
     def read(start: int, stop: int) -> Floats:
         microvolts = np.fromfile(path, "<f4", (stop - start) * channels, offset=first + 4 * start * channels)
-        return np.asarray(microvolts.reshape(-1, channels).T, float) * 1e-6
+        return np.asarray(microvolts.reshape(-1, channels).T.astype(float) * 1e-6)
 
     return read
 
