@@ -8,7 +8,7 @@ from cuelock.analysis.alignment.logs import read_marker_table
 from cuelock.analysis.alignment.marker_texts import is_pause
 from cuelock.analysis.alignment.markers import Markers, Recording, code_of
 from cuelock.analysis.alignment.wiring import with_responses
-from tasks.errors import BadInput
+from cuelock.errors import BadInput
 
 _TABLES = (".tsv", ".csv", ".txt")
 _XDF = (".xdf", ".xdfz")
