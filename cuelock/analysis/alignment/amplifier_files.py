@@ -17,7 +17,7 @@ from cuelock.analysis.alignment.neuroscan import read_neuroscan
 from cuelock.analysis.alignment.signals import Channel, Signal
 from cuelock.analysis.alignment.wiring import with_responses
 from cuelock.data.files import MISSING
-from tasks.errors import BadInput
+from cuelock.errors import BadInput
 
 _CURRY = (".cdt", ".dpa", ".dpo", ".cef", ".ceo", ".dap", ".rs3")
 _UNITS_PER_VOLT = {"V": 1.0, "mV": 1e3, "µV": 1e6, "nV": 1e9}

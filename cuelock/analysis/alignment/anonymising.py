@@ -7,7 +7,7 @@ from pathlib import Path
 from cuelock.analysis.alignment.copies import CLEANERS, Content, write
 from cuelock.analysis.alignment.drafts import draft_folder
 from cuelock.analysis.alignment.recordings import RECORDING_FILES
-from tasks.errors import BadInput
+from cuelock.errors import BadInput
 
 _FILED = ("sub-*/**/eeg/sub-*_eeg.*", "sourcedata/sub-*/**/replaced-eeg/*/sub-*_eeg.*")
 # These hold samples and nothing else.

@@ -13,8 +13,8 @@ from cuelock.data.bids import describe_events, describe_trials, json_text, repla
 from cuelock.data.files import read_text, table_text
 from cuelock.data.journal import Journal
 from cuelock.data.tables import trial_columns, trial_rows
+from cuelock.errors import BadInput
 from hardware.rig import Eeg
-from tasks.errors import BadInput
 
 _COLUMNS = {
     "sample": {"Description": "The sample nearest to the onset, from 0"},

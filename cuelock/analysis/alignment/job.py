@@ -12,8 +12,8 @@ from cuelock.analysis.alignment.summary import summary
 from cuelock.config.rig_file import load_rig
 from cuelock.data.files import table_text, write_whole
 from cuelock.data.folder import DataFolder
+from cuelock.errors import BadInput
 from hardware.rig import Eeg
-from tasks.errors import BadInput
 
 
 def align_files(

@@ -9,7 +9,7 @@ import mne
 import numpy as np
 
 from cuelock.analysis.alignment.markers import Floats, Ints
-from tasks.errors import BadInput
+from cuelock.errors import BadInput
 
 _HEADER_BYTES, _CHANNEL_BYTES = 900, 75
 _CHANNEL_COUNT_AT, _SAMPLE_COUNT_AT, _EVENT_TABLE_AT, _BLOCK_BYTES_AT = 370, 864, 886, 894

@@ -19,7 +19,7 @@ from cuelock.analysis.alignment.signals import Channel, Signal
 from cuelock.data.bids import json_text, replace_keeping_old
 from cuelock.data.files import MISSING, read_table, read_text, table_text
 from cuelock.data.tables import Row
-from tasks.errors import BadInput
+from cuelock.errors import BadInput
 
 FINGERPRINT = "SourceFingerprint"
 # What the rig file said when it was last applied. A lab's later edit stands until the rig file changes.

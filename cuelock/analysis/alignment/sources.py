@@ -9,7 +9,7 @@ from cuelock.analysis.alignment.aligned import Aligned, align
 from cuelock.analysis.alignment.logs import Log
 from cuelock.analysis.alignment.markers import MarkerStream, Recording, Source
 from cuelock.analysis.alignment.summary import segments
-from tasks.errors import BadInput
+from cuelock.errors import BadInput
 
 _OUR_NAME, _OUR_ID_START = "cuelock", "cuelock-"
 # Two copies of one stream agree better than this.
