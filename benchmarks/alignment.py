@@ -15,13 +15,13 @@ from pathlib import Path
 import numpy as np
 import psutil
 
-from cuelock.analysis.alignment.job import align_files
-from cuelock.analysis.alignment.recordings import read_recording
+from cuelock.alignment.align_files import align_files
+from cuelock.alignment.recordings import read_recording
 from cuelock.errors import BadInput
-from tests.analysis.alignment.damage import casino, copy, gonogo, matched, score
-from tests.analysis.alignment.filed import JOURNAL, pulses
-from tests.analysis.alignment.formats import table
-from tests.analysis.alignment.long_files import Long
+from tests.alignment.damage import casino, copy, gonogo, matched, score
+from tests.alignment.filed import JOURNAL, pulses
+from tests.alignment.formats import table
+from tests.alignment.long_files import Long
 from tests.lab import CUELOCK
 
 TRIES = 100

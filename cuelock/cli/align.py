@@ -26,7 +26,7 @@ def align(
     rig: RigPath = None,
 ) -> None:
     """Match a log to a recording's markers, and file the recording with its journal."""
-    from cuelock.analysis.alignment.job import align_files
+    from cuelock.alignment.align_files import align_files
 
     # The libraries' warnings are for programmers. What matters to the operator is in the lines.
     logging.getLogger().addHandler(logging.NullHandler())

@@ -11,7 +11,7 @@ def anonymise(
     data: Annotated[Path | None, typer.Argument(metavar="[DATA]", help="The data folder.")] = None,
 ) -> None:
     """Remove names, birth dates and typed text from filed recordings. Their signal stays as it is."""
-    from cuelock.analysis.alignment.anonymising import anonymise_folder
+    from cuelock.alignment.anonymising import anonymise_folder
     from cuelock.data.folder import DEFAULT_FOLDERS, REAL
 
     with warnings.catch_warnings(action="ignore"):

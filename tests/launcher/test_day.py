@@ -5,13 +5,13 @@ import sys
 
 import psutil
 
-from cuelock.analysis.alignment.logs import read_log
-from cuelock.analysis.alignment.markers import Markers
+from cuelock.alignment.logs import read_log
+from cuelock.alignment.markers import Markers
 from cuelock.data.journal import read_journal
 from cuelock.data.notes import Notes
 from cuelock.data.progress import Progress
 from tests import lab
-from tests.analysis.alignment.formats import brainvision, command, noise
+from tests.alignment.formats import brainvision, command, noise
 
 ASSISTANT = [sys.executable, "-P", str(lab.ROOT / "tests/launcher/assistant.py")]
 

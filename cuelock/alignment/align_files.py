@@ -1,0 +1,87 @@
+"""The whole job, from two paths to what is printed and written."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from cuelock.alignment.aligned import Aligned, with_light
+from cuelock.alignment.logs import journal_of, read_log
+from cuelock.alignment.marker_sources import align_best
+from cuelock.alignment.photodiode import photodiode_channel
+from cuelock.alignment.recordings import RECORDING_FILES, read_recording
+from cuelock.alignment.summary import summary
+from cuelock.config.rig_file import load_rig
+from cuelock.data.files import table_text, write_whole
+from cuelock.data.folder import DataFolder
+from cuelock.errors import BadInput
+from hardware.rig import Eeg
+
+
+def align_files(
+    log_path: Path,
+    recording_path: Path,
+    out: Path | None,
+    photodiode: str | None,
+    *,
+    at_light: bool,
+    stream: str | None = None,
+    rig: Path | None = None,
+) -> Iterator[str]:
+    """Yield the lines to print as they come, as copying a long recording takes a while."""
+    _require_order(log_path, recording_path)
+    if out:
+        _require_free(out, log_path, recording_path)
+    log = read_log(log_path)
+    folder = DataFolder.holding(log_path) if log.journal else None
+    eeg = load_rig(rig, needed=False).eeg if folder or rig else Eeg()
+    recording = read_recording(recording_path)
+    yield from recording.notes
+    channel = photodiode_channel(recording, photodiode)
+    if at_light and not channel:
+        raise BadInput(f"{recording_path} has no channel named like a photodiode. Name it with --photodiode.")
+    aligned = align_best(log, recording, stream)
+    if channel:
+        aligned = with_light(aligned, channel, at_light=at_light)
+    figures, verdict = summary(aligned)
+    yield from figures
+    if out:
+        try:
+            write_whole(out, table_text(*aligned.table()))
+        except OSError as error:
+            raise BadInput(f"{out} cannot be written: {error.strerror}. Close it, or name another.") from None
+        yield f"Written    {out}"
+    if log.journal:
+        yield from _file(aligned, folder, eeg, channel)
+    elif journal := journal_of(log_path):
+        yield f"Not filed  to file the recording, give the journal as the log: {journal}"
+    yield verdict
+
+
+def _file(aligned: Aligned, folder: DataFolder | None, eeg: Eeg, photodiode: str | None) -> list[str]:
+    if not folder:
+        return ["Not filed  the journal is in no data folder"]
+    if not aligned.recording.signal:
+        return ["Not filed  the recording has no signal"]
+    # mne-bids takes seconds to import.
+    from cuelock.alignment.filing import file_recording
+
+    return file_recording(aligned, folder.root, eeg, photodiode)
+
+
+def _require_order(log: Path, recording: Path) -> None:
+    order = "The log comes first, and then the recording: cuelock align JOURNAL RECORDING"
+    if log.suffix.lower() in RECORDING_FILES:
+        raise BadInput(f"{log} is a recording. {order}")
+    if recording.suffix.lower() == ".jsonl":
+        raise BadInput(f"{recording} is a journal. {order}")
+
+
+def _require_free(out: Path, *inputs: Path) -> None:
+    """A slip of the hand must not cost a log or a recording, so only an earlier result is written over."""
+    if not out.exists():
+        return
+    if out.is_file() and not any(path.exists() and out.samefile(path) for path in inputs):
+        with out.open("rb") as file:
+            heading = file.readline(100_000)
+        if not heading or b"matched" in heading.split():
+            return
+    raise BadInput(f"{out} exists, and is not an earlier result of align. Give --out another name.")

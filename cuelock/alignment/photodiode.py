@@ -1,0 +1,49 @@
+"""The photodiode: how long after its marker each screen really lit up."""
+
+import re
+
+import numpy as np
+
+from cuelock.alignment.markers import Floats, Recording
+from cuelock.errors import BadInput
+
+_NAMED = re.compile("photo|diode", re.IGNORECASE)
+# The dark level is read between the first two, and the flash is sought from the second to the third.
+_DARK_FROM_S, _EARLIEST_S, _LATEST_S = -0.08, -0.03, 0.15
+
+
+def photodiode_channel(recording: Recording, asked: str | None) -> str | None:
+    if asked is None:
+        return next(filter(_NAMED.search, recording.channels), None)
+    for name in recording.channels:
+        if name.lower() == asked.lower():
+            return name
+    has = ", ".join(recording.channels) or "no signal"
+    raise BadInput(f"{recording.path} has no channel {asked!r}. It has: {has}.")
+
+
+def light_delays(signal: Floats, rate_hz: float, onsets_s: Floats) -> Floats:
+    """Return the time from each onset to its flash, or NaN if there was none.
+
+    A flash starts at the first sample past half of its height. A marker is also put on the first sample
+    after its pulse began, so over many screens the two roundings cancel.
+    """
+    delays_s = np.full(len(onsets_s), np.nan)
+    offsets = np.arange(round(_DARK_FROM_S * rate_hz), round(_LATEST_S * rate_hz) + 1)
+    dark, at = offsets < _EARLIEST_S * rate_hz, np.round(onsets_s * rate_hz)
+    whole = np.flatnonzero((at + offsets[0] >= 0) & (at + offsets[-1] < len(signal)))
+    if not len(whole) or not dark.any():
+        return delays_s
+    windows = signal[at[whole].astype(int)[:, None] + offsets]
+    windows = windows - np.median(windows[:, dark], axis=1, keepdims=True)
+    # Sensors are wired either way round. The first swing tells which, as a filtered one swings back after.
+    mean = windows[:, ~dark].mean(0)
+    flashes = windows[:, ~dark] * np.sign(mean[np.argmax(np.abs(mean) >= 0.5 * np.abs(mean).max())])
+    peaks, noise = flashes.max(1), np.median(windows[:, dark].std(1))
+    height = np.percentile(peaks, 80)
+    if not height > 8 * noise:
+        return delays_s
+    first = (flashes > height / 2).argmax(1)
+    lit = (peaks > height / 2) & (first > 0)
+    delays_s[whole[lit]] = (at[whole] + offsets[~dark][first])[lit] / rate_hz - onsets_s[whole[lit]]
+    return delays_s
