@@ -26,13 +26,13 @@ def with_responses(name: str, markers: Markers) -> list[Source]:
     return [Source(name, markers), Source(f"{name}, S and R joined", joined, fault)]
 
 
-def moving_bits(codes: Ints) -> int:
+def changing_bits(codes: Ints) -> int:
     """Return a mask of the lines that change. A few stray markers do not bring a line to life."""
     share = (codes[:, None] & _BITS > 0).mean(0)
     return int(_BITS[(share > 0.04) & (share < 0.96)].sum())
 
 
-def erratic(sent: Ints, arrived: Ints) -> int:
+def count_unexplained_codes(sent: Ints, arrived: Ints) -> int:
     """Count the wrong codes that no wiring explains, for a cable turns a code into the same one each time."""
     counts = Counter(zip(sent.tolist(), arrived.tolist(), strict=True))
     usual = {code: became for (code, became), _ in reversed(counts.most_common())}
