@@ -1,4 +1,4 @@
-"""How fast and how surely logs align, beside matching the codes in order with difflib.
+"""How fast and how accurately logs align, beside matching the codes in order with difflib.
 
 From the repository's root: python -m benchmarks.alignment [TABLE_OF_REAL_MARKERS ...]
 For the memory that filing takes, with 5 GB of free disk space: python -m benchmarks.alignment --memory
@@ -30,10 +30,10 @@ LONG_CHANNELS, LONG_S = 64, 7200
 
 def damaged(truth, seed):
     """A log with drift and jitter, and a recording with 10% lost, 5% added and five minutes cut out."""
-    chance = np.random.default_rng(seed)
-    start_s = chance.uniform(truth.times[0], truth.times[-1] - 300)
-    log = copy(truth, seed + TRIES, jitter_s=0.002, ppm=chance.uniform(-200, 200))
-    return log, copy(truth, seed, lost=0.1, strays=0.05, cuts=[(start_s, start_s + 300)], ppm=0)
+    rng = np.random.default_rng(seed)
+    start_s = rng.uniform(truth.times[0], truth.times[-1] - 300)
+    log = copy(truth, seed + TRIES, jitter_s=0.002, ppm=rng.uniform(-200, 200))
+    return log, copy(truth, seed, lost=0.1, extra=0.05, cuts=[(start_s, start_s + 300)], ppm=0)
 
 
 def by_order(log, seen):
@@ -49,8 +49,10 @@ def seconds(job, *arguments):
     return time.perf_counter() - start
 
 
-def whole_job(folder):
-    list(align_files(folder / "log.tsv", folder / "eeg.tsv", folder / "out.tsv", None, at_light=False))
+def align_tables(folder):
+    align_files(
+        folder / "log.tsv", folder / "eeg.tsv", folder / "out.tsv", None, say=[].append, at_light=False
+    )
 
 
 def speed():
@@ -60,14 +62,14 @@ def speed():
         with tempfile.TemporaryDirectory() as name:
             table(Path(name, "log.tsv"), log.markers)
             table(Path(name, "eeg.tsv"), seen.markers)
-            ours = float(np.median([seconds(whole_job, Path(name)) for _ in range(5)]))
+            ours = float(np.median([seconds(align_tables, Path(name)) for _ in range(5)]))
         start = time.perf_counter()
         wrong = by_order(log, seen)
         theirs = time.perf_counter() - start
         print(f"{count}\t{ours:.3f}\t{theirs:.2f}\t{theirs / ours:.0f}\t{wrong}")
 
 
-def sureness(name, make):
+def accuracy(name, make):
     results = []
     for seed in range(TRIES):
         log, seen = damaged(make(seed), seed)
@@ -93,7 +95,7 @@ def peak_bytes(command, folder):
 
 def memory():
     print("format\tfile_gb\tpeak_gb\tratio\tseconds")
-    for file in ("a.vhdr", "a.bdf", "pair.set", "one.set", "a.fif", "a.cnt", "a.xdf"):
+    for file in ("a.vhdr", "a.bdf", "pair.set", "one.set", "a.fif", "a.cnt", "a.cdt", "a.xdf"):
         with tempfile.TemporaryDirectory() as name:
             folder, path = Path(name), Path(name, file)
             peak_bytes([*CUELOCK, "simulate", "casino", "-n", "1", "--seed", "1", "--data", "data"], folder)
@@ -112,8 +114,8 @@ if __name__ == "__main__" and sys.argv[1:] == ["--memory"]:
 elif __name__ == "__main__":
     speed()
     print(f"\n{TRIES} tries each\twrong_pairs\tleast_matched\tmean_matched")
-    sureness("casino", casino)
-    sureness("gonogo", gonogo)
+    accuracy("casino", casino)
+    accuracy("gonogo", gonogo)
     for path in map(Path, sys.argv[1:]):
         real = read_recording(path).sources[0].markers
-        sureness(path.name, lambda _, real=real: real)
+        accuracy(path.name, lambda _, real=real: real)

@@ -1,9 +1,9 @@
-"""The whole job, from two paths to what is printed and written."""
+"""The steps of `cuelock align`: read a log and a recording, match them, report, and file."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from pathlib import Path
 
-from cuelock.alignment.aligned import Aligned, with_light
+from cuelock.alignment.aligned import with_light
 from cuelock.alignment.logs import journal_of, read_log
 from cuelock.alignment.marker_sources import align_best
 from cuelock.alignment.photodiode import photodiode_channel
@@ -22,61 +22,63 @@ def align_files(
     out: Path | None,
     photodiode: str | None,
     *,
+    say: Callable[[str], object],
     at_light: bool,
     stream: str | None = None,
     rig: Path | None = None,
-) -> Iterator[str]:
-    """Yield the lines to print as they come, as copying a long recording takes a while."""
+) -> str:
+    """Return the verdict. `say` gets each line of the summary at once, as filing can take minutes."""
     _require_order(log_path, recording_path)
     if out:
-        _require_free(out, log_path, recording_path)
+        _require_replaceable(out, log_path, recording_path)
     log = read_log(log_path)
     folder = DataFolder.holding(log_path) if log.journal else None
     eeg = load_rig(rig, needed=False).eeg if folder or rig else Eeg()
     recording = read_recording(recording_path)
-    yield from recording.notes
+    for note in recording.notes:
+        say(note)
     channel = photodiode_channel(recording, photodiode)
     if at_light and not channel:
-        raise BadInput(f"{recording_path} has no channel named like a photodiode. Name it with --photodiode.")
+        raise BadInput(
+            f"{recording_path} has no channel named like a photodiode.", "Name it with --photodiode."
+        )
     aligned = align_best(log, recording, stream)
     if channel:
         aligned = with_light(aligned, channel, at_light=at_light)
-    figures, verdict = summary(aligned)
-    yield from figures
+    lines, verdict = summary(aligned)
+    for line in lines:
+        say(line)
     if out:
         try:
             write_whole(out, table_text(*aligned.table()))
         except OSError as error:
-            raise BadInput(f"{out} cannot be written: {error.strerror}. Close it, or name another.") from None
-        yield f"Written    {out}"
-    if log.journal:
-        yield from _file(aligned, folder, eeg, channel)
+            raise BadInput(
+                f"{out} cannot be written: {error.strerror}.", "Close it, or name another."
+            ) from None
+        say(f"Written    {out}")
+    if folder and recording.signal:
+        # mne-bids takes seconds to import.
+        from cuelock.alignment.filing import file_recording
+
+        for line in file_recording(aligned, folder.root, eeg, channel):
+            say(line)
+    elif log.journal:
+        say(f"Not filed  {'the recording has no signal' if folder else 'the journal is in no data folder'}")
     elif journal := journal_of(log_path):
-        yield f"Not filed  to file the recording, give the journal as the log: {journal}"
-    yield verdict
-
-
-def _file(aligned: Aligned, folder: DataFolder | None, eeg: Eeg, photodiode: str | None) -> list[str]:
-    if not folder:
-        return ["Not filed  the journal is in no data folder"]
-    if not aligned.recording.signal:
-        return ["Not filed  the recording has no signal"]
-    # mne-bids takes seconds to import.
-    from cuelock.alignment.filing import file_recording
-
-    return file_recording(aligned, folder.root, eeg, photodiode)
+        say(f"Not filed  to file the recording, give the journal as the log: {journal}")
+    return verdict
 
 
 def _require_order(log: Path, recording: Path) -> None:
     order = "The log comes first, and then the recording: cuelock align JOURNAL RECORDING"
     if log.suffix.lower() in RECORDING_FILES:
-        raise BadInput(f"{log} is a recording. {order}")
+        raise BadInput(f"{log} is a recording.", order)
     if recording.suffix.lower() == ".jsonl":
-        raise BadInput(f"{recording} is a journal. {order}")
+        raise BadInput(f"{recording} is a journal.", order)
 
 
-def _require_free(out: Path, *inputs: Path) -> None:
-    """A slip of the hand must not cost a log or a recording, so only an earlier result is written over."""
+def _require_replaceable(out: Path, *inputs: Path) -> None:
+    """A typing error must not destroy a log or a recording, so only an earlier result is replaced."""
     if not out.exists():
         return
     if out.is_file() and not any(path.exists() and out.samefile(path) for path in inputs):
@@ -84,4 +86,4 @@ def _require_free(out: Path, *inputs: Path) -> None:
             heading = file.readline(100_000)
         if not heading or b"matched" in heading.split():
             return
-    raise BadInput(f"{out} exists, and is not an earlier result of align. Give --out another name.")
+    raise BadInput(f"{out} exists, and is not an earlier result of align.", "Give --out another name.")

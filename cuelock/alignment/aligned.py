@@ -1,5 +1,6 @@
-"""A log aligned to a recording: the table that comes of it, and the figures to judge it by."""
+"""A log aligned to a recording: the table that comes of it, and the photodiode's delays."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,8 +12,8 @@ from cuelock.alignment.photodiode import light_delays
 from cuelock.data.tables import Row
 from cuelock.errors import BadInput
 
-# A table whose onsets fall back more often than this is out of order, and not a few runs end to end.
-_MOST_RESTARTS = 10
+# Onsets that go backwards more often than this, or by less, are rows out of order and not restarts.
+_MOST_RESTARTS, _RESTART_S = 10, 1.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +46,7 @@ class Aligned:
 
     @property
     def onsets_s(self) -> Floats:
-        """A pulse may have had to wait for the lines, so its event lies that much before it."""
+        """A pulse may have had to wait for the port, so its event lies that much before it."""
         onsets_s = self.match.times_s - _delays_s(self.log, waited=self.waited)
         if self.light and self.at_light:
             delays_s = np.nan_to_num(self.light.delays_s, nan=self.light.seen_s.mean())
@@ -64,7 +65,7 @@ class Aligned:
 
 
 def _cells(seconds: Floats) -> list[float | None]:
-    return [None if value != value else value for value in seconds.round(6).tolist()]
+    return [None if math.isnan(value) else value for value in seconds.round(6).tolist()]
 
 
 def _delays_s(log: Log, *, waited: bool) -> Floats:
@@ -74,22 +75,22 @@ def _delays_s(log: Log, *, waited: bool) -> Floats:
 def align(log: Log, recording: Recording, *, waited: bool) -> Aligned:
     pulses_s = log.numbers("onset", np.nan) + _delays_s(log, waited=waited)
     timed, codes = np.flatnonzero(~np.isnan(pulses_s)), log.codes
-    readings = [log.numbers("stretch", 1)[timed].astype(np.int64)]
-    restarts = np.cumsum(np.diff(pulses_s[timed], prepend=-np.inf) < -1).astype(np.int64)
+    segmentations = [log.numbers("stretch", 1)[timed].astype(np.int64)]
+    restarts = np.cumsum(np.diff(pulses_s[timed], prepend=-np.inf) < -_RESTART_S).astype(np.int64)
     if "stretch" not in log.columns and 0 < restarts[-1] <= _MOST_RESTARTS:
-        readings.append(restarts)
-    found = _best(pulses_s[timed], codes[timed], readings, recording)
+        segmentations.append(restarts)
+    found = _best(pulses_s[timed], codes[timed], segmentations, recording)
     markers, segments, times_s = np.full(len(codes), -1), np.full(len(codes), -1), np.full(len(codes), np.nan)
     markers[timed], segments[timed], times_s[timed] = found.markers, found.segments, found.times_s
     return Aligned(log, recording, pulses_s, Match(found.source, markers, segments, times_s), waited)
 
 
-def _best(pulses_s: Floats, codes: Ints, readings: list[Ints], recording: Recording) -> Match:
-    """Onsets that fall back mean rows out of order or a clock that restarted. The recording tells which."""
+def _best(pulses_s: Floats, codes: Ints, segmentations: list[Ints], recording: Recording) -> Match:
+    """Onsets go backwards if rows are out of order or the clock restarted. The better match decides."""
     matches, refusals = [], []
-    for stretches in readings:
+    for log_segments in segmentations:
         try:
-            matches.append(match(pulses_s, codes, stretches, recording))
+            matches.append(match(pulses_s, codes, log_segments, recording))
         except BadInput as refusal:
             refusals.append(refusal)
     if not matches:
@@ -106,16 +107,13 @@ def with_light(aligned: Aligned, channel: str, *, at_light: bool) -> Aligned:
     if not log.journal:
         # Another program's table does not say which codes are screens: they are those that mostly flash.
         codes, placed = log.codes, ~np.isnan(times_s)
-        lit = [
-            code
-            for code in np.unique(codes[placed])
-            if np.isnan(delays_s[placed & (codes == code)]).mean() < 0.5
-        ]
-        screens &= np.isin(codes, lit)
+        for code in np.unique(codes):
+            unlit = np.isnan(delays_s[placed & (codes == code)])
+            screens[codes == code] &= 2 * unlit.sum() < len(unlit)
     light = Light(channel, np.where(screens, delays_s, np.nan), screens)
     if at_light and len(light.seen_s) < max(1, 0.5 * (screens & ~np.isnan(times_s)).sum()):
         raise BadInput(
-            f"Channel {channel} of {aligned.recording.path} flashes at only {len(light.seen_s)} screens. "
-            "Leave out --at-light, and check the sensor and `photodiode = true` in the rig file."
+            f"Channel {channel} of {aligned.recording.path} flashes at only {len(light.seen_s)} screens.",
+            "Leave out --at-light, and check the sensor and `photodiode = true` in the rig file.",
         )
     return replace(aligned, light=light, at_light=at_light)

@@ -3,7 +3,9 @@
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
+from unittest.mock import patch
 
 import mne
 import numpy as np
@@ -15,7 +17,7 @@ from cuelock.alignment.marker_texts import is_pause
 from cuelock.alignment.markers import Floats, Markers, Recording, code_of, level_changes
 from cuelock.alignment.neuroscan import read_neuroscan
 from cuelock.alignment.signals import Channel, Signal
-from cuelock.alignment.wiring_faults import with_responses
+from cuelock.alignment.wiring_faults import with_joined_bits
 from cuelock.data.files import MISSING
 from cuelock.errors import BadInput
 
@@ -48,7 +50,7 @@ def read_amplifier_file(path: Path) -> Recording:
     if path.suffix.lower() in (".edf", ".bdf") and edf.is_discontinuous(path):
         markers, record_pauses_s = edf.markers_and_pauses(path, rate_hz)
         pauses_s = [record_pauses_s]
-    sources = with_responses("its markers", markers)
+    sources = with_joined_bits("its markers", markers)
     for name, kind in zip(raw.ch_names, raw.get_channel_types(), strict=True):
         if kind == "stim":
             levels = signal.channel(name)
@@ -80,11 +82,21 @@ def _open(path: Path) -> _Opened:
         return _Opened(
             raw.pick([n for n, kind in enumerate(raw.get_channel_types()) if kind != "stim"]), "EGI"
         )
-    raw = (mne.io.read_raw_curry if suffix in _CURRY else mne.io.read_raw)(path, verbose="error")
-    if isinstance(raw, mne.io.curry.curry.RawCurry):
-        return _Opened(raw, "Neuroscan")
+    if suffix in _CURRY or (suffix == ".dat" and path.with_suffix(".dap").exists()):
+        return _Opened(_open_curry(path), "Neuroscan")
+    raw = mne.io.read_raw(path, verbose="error")
     # Other makers write BDF too, but without this channel.
     return _Opened(raw, "BioSemi" if suffix == ".bdf" and "Status" in raw.ch_names else None)
+
+
+def _open_curry(path: Path) -> Any:
+    """Curry's library loads the whole signal, of which MNE needs only the shape. So it gets a memory map."""
+
+    def mapped(name: str, dtype: Any, count: int, sep: str = "") -> Any:
+        return np.fromfile(name, dtype, count, sep) if sep else np.memmap(name, dtype, "r", shape=count)
+
+    with patch("curryreader.np", SimpleNamespace(**vars(np) | {"fromfile": mapped})):
+        return mne.io.read_raw_curry(path, verbose="error")
 
 
 def _open_brainvision(header: Path) -> _Opened:
@@ -92,7 +104,7 @@ def _open_brainvision(header: Path) -> _Opened:
     (data_file, _), (marker_file, _) = parts
     for path, _ in parts:
         if not path.is_file():
-            raise BadInput(f"{header} needs {path.name}, which is missing. Copy it into the same folder.")
+            raise BadInput(f"{header} needs {path.name}, which is missing.", "Copy it into the same folder.")
     files = {"data_fname": str(data_file.absolute()), "marker_fname": str(marker_file.absolute())}
     raw = mne.io.read_raw_brainvision(header, eog=(), overrides=files, verbose="error")
     renamed = " and ".join(path.name for path, was_renamed in parts if was_renamed)

@@ -17,7 +17,7 @@ _SAMPLES_ONLY = (".eeg", ".fdt")
 def anonymise_folder(root: Path) -> Iterator[str]:
     """Yield the lines to print as they come. A file that cannot be cleaned does not stop the others."""
     if not (root / "sourcedata").is_dir():
-        raise BadInput(f"{root} is not a data folder: it has no sourcedata. Give the folder that has.")
+        raise BadInput(f"{root} is not a data folder: it has no sourcedata.", "Give the folder that has.")
     cleaned, failures = 0, []
     try:
         with draft_folder(root) as drafts:
@@ -27,22 +27,20 @@ def anonymise_folder(root: Path) -> Iterator[str]:
                     if _clean(path, drafts / path.name):
                         cleaned += 1
                         yield f"Cleaned    {path}"
-                # The readers answer a damaged file with errors of every kind.
+                # A damaged file makes the readers raise errors of every kind.
                 except Exception as error:
                     cause = error.strerror if isinstance(error, OSError) else None
                     failures.append(f"\n  {path}: {cause or 'it is damaged, or of an unknown version'}")
     except OSError as error:
-        raise BadInput(
-            f"{root} cannot be changed: {error.strerror}. Check that you may write there."
-        ) from None
+        raise BadInput(f"{root} cannot be changed: {error.strerror}.", "Check its permissions.") from None
     for path in sorted(set(root.rglob("*")) - set(filed)):
         if path.suffix.lower() in RECORDING_FILES and path.suffix.lower() not in _SAMPLES_ONLY:
             yield f"Original   {path} is not changed, and may hold names. Do not share it"
     yield f"Checked    {len(filed)} files of recordings; {cleaned} changed"
     if failures:
         raise BadInput(
-            f"These files could not be cleaned, and may still hold names:{''.join(failures)}\n"
-            "Close any that is open, and try again. Delete one that is damaged, and align its original again."
+            f"These files could not be cleaned, and may still hold names:{';'.join(failures)}.",
+            "Close any that is open, and try again. Delete a damaged one, and align its original again.",
         )
 
 

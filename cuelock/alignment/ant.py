@@ -12,7 +12,7 @@ from antio.parser import read_data, read_info, read_triggers
 from cuelock.alignment.channel_types import channel_type
 from cuelock.alignment.markers import Floats, Markers, Recording, code_of
 from cuelock.alignment.signals import Channel, Signal
-from cuelock.alignment.wiring_faults import with_responses
+from cuelock.alignment.wiring_faults import with_joined_bits
 from cuelock.data.files import MISSING
 
 _VOLTS = {"v": 1.0, "mv": 1e-3, "uv": 1e-6, "µv": 1e-6}
@@ -32,7 +32,7 @@ def read_ant(path: Path) -> Recording:
     samples, _, texts, _, disconnections = read_triggers(file)
     # The code may be followed by a slash and its condition's name.
     markers = Markers.of(np.array(samples) / rate_hz, (code_of(text.partition("/")[0]) for text in texts))
-    sources, breaks_s = with_responses("its markers", markers), np.sort(disconnections["stop"]) / rate_hz
+    sources, breaks_s = with_joined_bits("its markers", markers), np.sort(disconnections["stop"]) / rate_hz
     end_s = (length - 1) / rate_hz
     return Recording(path, sources, end_s, breaks_s, channels=signal.names, signal=lambda: signal)
 

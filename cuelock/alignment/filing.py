@@ -31,7 +31,7 @@ _COLUMNS = {
 def file_recording(aligned: Aligned, root: Path, eeg: Eeg, photodiode: str | None) -> list[str]:
     """Return the lines to print. A recording that is there already keeps its signal, and gets new events.
 
-    `eeg` is from the present rig file, which counts over the one that the run had.
+    `eeg` is from the present rig file, which overrides the one that the run had.
     """
     journal, recording = aligned.log.journal, aligned.recording
     assert journal and recording.signal
@@ -60,8 +60,8 @@ def file_recording(aligned: Aligned, root: Path, eeg: Eeg, photodiode: str | Non
             lines += _channel_lines(filed_types(stem), eeg, signal)
     except OSError as error:
         raise BadInput(
-            f"The recording cannot be filed in {folder}: {error.strerror or error}. "
-            "Close any file that is open there, check the free space, and align again."
+            f"The recording cannot be filed in {folder}: {error.strerror or error}.",
+            "Close any file that is open there, check the free space, and align again.",
         ) from None
     return [*lines, f"Filed      {_file(stem, '_events.tsv')}"]
 
@@ -110,8 +110,8 @@ def _write_draft(
         write_sidecars(recording, signal, channels, eeg, corrections, stem)
     except (ValueError, RuntimeError, TypeError) as error:
         raise BadInput(
-            f"{recording.path} is aligned, but cannot be filed: {error}\n"
-            "Export it as BrainVision, and align that."
+            f"{recording.path} is aligned, but cannot be filed: {str(error).rstrip('.')}.",
+            "Export it as BrainVision, and align that.",
         ) from None
 
 
@@ -162,7 +162,7 @@ def _events(aligned: Aligned, journal: Journal, rate_hz: float) -> dict[str, str
     described |= {name: entry for name, entry in _COLUMNS.items() if name in columns}
     screen = "light, by the photodiode" if aligned.at_light else "flip"
     described["onset"] = {
-        "Description": f"The screen's {screen} or the key's press, from the first sample",
+        "Description": f"The screen's {screen} or the response, from the first sample",
         "Units": "s",
     }
     return {"_events.tsv": table_text(columns, rows), "_events.json": json_text(described)}

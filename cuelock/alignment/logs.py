@@ -4,7 +4,6 @@ import math
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -15,7 +14,7 @@ from cuelock.data.journal import Journal, read_journal
 from cuelock.data.tables import EVENT_COLUMNS, MORE_EVENT_COLUMNS, Row, event_rows
 from cuelock.errors import BadInput
 
-_NOTHING = ("", "n/a", "na", "nan", "none", "null", "#n/a")
+_MISSING_WORDS = ("", "n/a", "na", "nan", "none", "null", "#n/a")
 # Digits in groups of three, which are thousands only if another sign marks the decimals.
 _GROUPED = re.compile(r"-?\d{1,3}([,.'\s])\d{3}(?:\1\d{3})*(?!\1)[.,]\d+")
 _KNOWN = ("onset", "value", "stretch", "marker_delay", "source")
@@ -55,7 +54,9 @@ def read_log(path: Path) -> Log:
     rows = event_rows(journal) if journal else _read_log_table(path)
     rows = [row for row in rows if code_of(str(row["value"]))]
     if not any(row["onset"] is not None for row in rows):
-        raise BadInput(f"{path} holds no marker codes. Give a log whose `value` column has codes such as 7.")
+        raise BadInput(
+            f"{path} holds no marker codes.", "Give a log whose `value` column has codes such as 7."
+        )
     return Log(path, list(EVENT_COLUMNS + MORE_EVENT_COLUMNS if journal else rows[0]), rows, journal)
 
 
@@ -73,26 +74,25 @@ def _read_log_table(path: Path) -> list[Row]:
         # Another program's _beh.tsv may well list markers, so the name alone refuses nothing.
         if not (path.name.lower().endswith("_beh.tsv") and path.is_file()):
             raise
-        journal = journal_of(path)
-        raise BadInput(
-            f"{path} lists trials, not markers. Give the run's journal instead: {journal}"
-            if journal
-            else f"{error}\nFor a cuelock run, give its journal instead: the .jsonl file under sourcedata."
-        ) from None
+        if journal := journal_of(path):
+            cause, remedy = f"{path} lists trials, not markers.", f"Give the run's journal instead: {journal}"
+            raise BadInput(cause, remedy) from None
+        remedy = "For a cuelock run, give its journal instead: the .jsonl file under sourcedata."
+        raise BadInput(error.cause, f"{error.remedy} {remedy}") from None
 
 
 def read_marker_table(path: Path) -> list[Row]:
-    """Return a table's rows as text, but for the columns that the alignment counts with."""
+    """Return a table's rows as text, but for the columns with numbers that the alignment needs."""
     names, lines = read_table(path)
     names = [name.lower() if name.lower() in _KNOWN else name for name in names]
     for name in ("onset", "value"):
         if names.count(name) != 1:
             raise BadInput(
-                f"{path} needs one column `{name}`, and its first row has: {', '.join(names[:12])}. "
-                "Name the times in seconds `onset`, and the marker codes `value`."
+                f"{path} needs one column `{name}`, and its first row has: {', '.join(names[:12])}.",
+                "Name the times in seconds `onset`, and the marker codes `value`.",
             )
     numeric = [name for name in ("onset", "marker_delay", "stretch") if name in names]
-    rows: list[dict[str, Any]] = []
+    rows: list[Row] = []
     for line, cells in lines:
         row: Row = dict(zip(names, cells, strict=True))
         rows.append(row | {name: _number(row[name], name, path, line) for name in numeric})
@@ -100,7 +100,7 @@ def read_marker_table(path: Path) -> list[Row]:
 
 
 def _number(text: str, column: str, path: Path, line: int) -> float | None:
-    if text.lower() in _NOTHING:
+    if text.lower() in _MISSING_WORDS:
         return None
     grouped = _GROUPED.fullmatch(text)
     digits = text.replace(grouped[1], "") if grouped else text
@@ -111,6 +111,6 @@ def _number(text: str, column: str, path: Path, line: int) -> float | None:
         number = math.nan
     if not abs(number) < 1e10:
         raise BadInput(
-            f"{path}, line {line}: `{column}` is {text[:40]!r}. Write a number such as 12.5, or n/a."
+            f"{path}, line {line}: `{column}` is {text[:40]!r}.", "Write a number such as 12.5, or n/a."
         )
     return int(number) if column == "stretch" else number

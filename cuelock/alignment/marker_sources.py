@@ -44,8 +44,8 @@ def _asked_for(recording: Recording, asked: str) -> list[Source]:
     ]
     if not chosen:
         has = "".join(f"\n  {stream}" for stream in _streams(recording.sources))
-        remedy = f"It has:{has}" if has else "Leave out --stream."
-        raise BadInput(f"{recording.path} has no marker stream {asked}. {remedy}")
+        remedy = f"Give the number of one that it has:{has}" if has else "Leave out --stream."
+        raise BadInput(f"{recording.path} has no marker stream {asked}.", remedy)
     return chosen
 
 
@@ -74,13 +74,16 @@ def _by_port_or_lsl(log: Log, recording: Recording) -> Aligned:
             port.append(source)
         if source.streams or log.lsl_names or not log.journal:
             lsl.append(source)
-    by_port, by_lsl = _tried(log, recording, port, waited=True), _tried(log, recording, lsl, waited=False)
+    by_port, by_lsl = (
+        _align_or_none(log, recording, port, waited=True),
+        _align_or_none(log, recording, lsl, waited=False),
+    )
     if by_port and by_lsl:
         return by_lsl if _fits_better(by_lsl, by_port) else by_port
     return by_port or by_lsl or align(log, recording, waited=bool(port))
 
 
-def _tried(log: Log, recording: Recording, sources: list[Source], *, waited: bool) -> Aligned | None:
+def _align_or_none(log: Log, recording: Recording, sources: list[Source], *, waited: bool) -> Aligned | None:
     try:
         return align(log, replace(recording, sources=sources), waited=waited) if sources else None
     except BadInput:
@@ -105,15 +108,15 @@ def _require_one_stream(aligned: Aligned, sources: list[Source]) -> None:
     fitting = []
     for source in sources:
         if len(source.streams) == 1 and source.streams[0] not in used and source.streams[0].name in names:
-            other = _tried(aligned.log, aligned.recording, [source], waited=aligned.waited)
+            other = _align_or_none(aligned.log, aligned.recording, [source], waited=aligned.waited)
             if other and _disagree(aligned, other):
                 fitting.append(source.streams[0])
     if fitting:
         listed = sorted({*used, *fitting}, key=lambda stream: stream.number)
         raise BadInput(
-            f"{aligned.recording.path} has marker streams of one name that fit the log at different times:"
-            + "".join(f"\n  {stream}" for stream in listed)
-            + "\nChoose the one from the PC that ran the task, and add --stream with its number."
+            f"{aligned.recording.path} has marker streams of one name that fit the log at different times.",
+            "Choose the one from the PC that ran the task, and add --stream with its number:"
+            + "".join(f"\n  {stream}" for stream in listed),
         )
 
 
@@ -131,11 +134,12 @@ def _require_one_clock(log: Log, recording: Recording, sources: list[Source]) ->
         if source.markers.times[0] > recording.end_s or source.markers.times[-1] < recording.start_s
     ]
     endless = replace(recording, start_s=-math.inf, end_s=math.inf)
-    if len(outside) == len(sources) or _tried(log, endless, outside, waited=False):
+    if len(outside) == len(sources) or _align_or_none(log, endless, outside, waited=False):
         times_s = outside[0].markers.times
         raise BadInput(
             f"The markers of {recording.path} lie outside the EEG's time span: they run from "
             f"{times_s[0]:.0f} to {times_s[-1]:.0f} s, and the EEG from 0 to {recording.end_s:.0f} s. "
             "Either the EEG was not recorded during the task, or the amplifier's program does not stamp its "
-            "samples with LSL's clock. Check that program's time stamp setting before the next participant."
+            "samples with LSL's clock.",
+            "Check that program's time stamp setting before the next participant.",
         ) from None

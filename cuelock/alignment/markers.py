@@ -1,4 +1,4 @@
-"""Coded moments on one clock, and the recording that holds them."""
+"""Markers, each a time and a code, and the recording that holds them."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -17,7 +17,7 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 
-# How far a marker may lie from its place while that place is still being looked for.
+# How far a marker may be from its predicted time during the search: about a frame at 60 Hz.
 SEARCH_S = 0.015
 # BrainVision's response and optic markers get the numbers that MNE gives them.
 RESPONSE = 1000
@@ -67,7 +67,7 @@ class Markers:
         return np.where(found, order[nearest], -1)
 
     def _key(self, times: Floats, rank: Ints) -> Floats:
-        """Lay the codes' time lines end to end, so that one binary search serves them all."""
+        """Give each code its own range of numbers, 2 s or more apart, so that one binary search finds all."""
         span_s = self.times[-1] - self.times[0]
         return np.asarray(rank * (span_s + 6) + (times - self.times[0]).clip(-2, span_s + 2))
 
@@ -95,11 +95,11 @@ class MarkerStream:
 
 @dataclass(frozen=True)
 class Source:
-    """One way to read a recording's markers. `fault` is what it means if this one fits the log best."""
+    """One way to read a recording's markers. `faults` are reported if this one fits the log best."""
 
     name: str
     markers: Markers
-    fault: str = ""
+    faults: tuple[str, ...] = ()
     streams: tuple[MarkerStream, ...] = ()
 
 
@@ -121,7 +121,7 @@ class Recording:
 
 
 def level_changes(levels: Floats, rate_hz: float, name: str) -> list[Source]:
-    """Read a trigger channel twice: its low 8 bits, since unused inputs float, and its low 16."""
+    """Read a trigger channel twice: its low 8 bits, since unused inputs may be high, and its low 16."""
     sources: list[Source] = []
     whole = np.nan_to_num(levels).round().astype(np.int64)
     for bits in (8, 16):

@@ -299,7 +299,7 @@ _SMALL_GAP, _SMALL_GAP_PAIRS, _SMALL_GAP_SHARE = 30, 6, 0.7
 _SMALL_GAP_MARGIN_BITS, _SMALL_GAP_MOST_REPEATED = 7, 0.75  # Milder, as the recording is right. Tuned.
 # The sizes of samples, which keep the work in proportion to the length of the log.
 _SAMPLED_INTERVALS, _SAMPLED_PEERS, _SAMPLED_PAIRS, _SAMPLED_ANCHORS = 400, 256, 48, 5
-_MOST_BITS_PER_PAIR = log2(2 * _SAMPLED_PEERS)  # What a pair gets if none of the peers is like it.
+_MOST_BITS_PER_PAIR = log2(2 * _SAMPLED_PEERS)  # About what a pair gets if no peer is like it.
 _LEAST_WEIGHT_BITS = 0.05  # Lets pairs without evidence be sampled too.
 _DOUBLED_MARKER_S = 0.05  # A fit this near is a marker that came twice, and not another place.
 
@@ -435,7 +435,7 @@ def _repeated_share(search: _Search, segment: _Pairs, bits: Floats, gap: _Gap) -
 
 _BORDER_DOUBT_PAIRS = 2  # A lost or extra marker or two can change which border keeps the most pairs.
 _JOIN_PAIRS, _JOIN_STEP_S = 10, 0.004  # So many pairs at a join must fit within a sample at 250 Hz.
-_MOST_DRIFT = 1e-3  # Five times the 200 ppm allowed for. A steeper line hides a cut.
+_MOST_DRIFT = 1e-3  # Five times the largest drift that is tested. A steeper line may hide a cut.
 
 
 def _remove_overlaps(search: _Search, segments: list[_Pairs]) -> list[_Pairs]:
@@ -578,7 +578,7 @@ def _events_beyond(search: _Search, segments: list[_Pairs], n: int, side: int) -
     there = seen[(side * seen.times > side * end_s) & (side * seen.times < furthest_s)].masked(_NO_BITS)
     # Markers that the line cannot explain are a sign of a cut.
     unexplained = (expected.find(there.times, there.codes, _LATEST_S) < 0).sum()
-    return events if unexplained <= (1 if len(events) < _FEW_EVENTS else 0) else events[:0]
+    return np.asarray(events if unexplained <= (1 if len(events) < _FEW_EVENTS else 0) else events[:0])
 
 
 # Step 7. Pair all events: by code, then late markers, then markers with a wrong code.

@@ -28,7 +28,7 @@ _REMEDY = "Open it in the Neuroscan or Curry software, export it as EDF, and ali
 
 @dataclass(frozen=True)
 class _Layout:
-    """`block_bytes` is how much of one channel the header says is stored before the next channel's turn."""
+    """`block_bytes` is how much of one channel the header says is stored before the next channel."""
 
     channels: int
     stated_samples: int
@@ -56,7 +56,7 @@ def read_neuroscan(path: Path) -> tuple[Any, int, Floats]:
     # Other data may lie between the samples and the events, so a count that could be right is trusted.
     counted = max(1, last_event) <= layout.stated_samples <= layout.samples(width)
     if path.stat().st_size >= _LARGE_FILE_BYTES and layout.stated_samples != layout.samples(width):
-        raise BadInput(f"{path} is over 2 GB, and its header has a wrong number of samples. {_REMEDY}")
+        raise BadInput(f"{path} is over 2 GB, and its header has a wrong number of samples.", _REMEDY)
     raw = mne.io.read_raw_cnt(
         path, data_format=f"int{8 * width}", recompute_n_samples=not counted, verbose="error"
     )
@@ -80,7 +80,8 @@ def _layout(path: Path) -> _Layout:
         if not channels or table_at <= start or kind not in _EVENT_BYTES or size > path.stat().st_size:
             raise BadInput(
                 f"{path} has no event table where its header says. It is incomplete, over 4 GB, or not a "
-                f"Neuroscan file. Copy it again from the recording PC. If that does not help: {_REMEDY}"
+                "Neuroscan file.",
+                f"Copy it again from the recording PC. If that does not help: {_REMEDY}",
             )
         table = file.read(size)
     events = [struct.unpack_from("<3xBI", table, at) for at in range(0, len(table) - 7, _EVENT_BYTES[kind])]
@@ -108,7 +109,8 @@ def _sample_width(path: Path, layout: _Layout) -> int:
             return 2
     raise BadInput(
         f"{path} does not show whether its samples have 16 or 32 bits: its header has a wrong number of "
-        f"samples, and its signal is flat or fits both. {_REMEDY}"
+        "samples, and its signal is flat or fits both.",
+        _REMEDY,
     )
 
 

@@ -10,6 +10,8 @@ from cuelock.errors import BadInput
 _NAMED = re.compile("photo|diode", re.IGNORECASE)
 # The dark level is read between the first two, and the flash is sought from the second to the third.
 _DARK_FROM_S, _EARLIEST_S, _LATEST_S = -0.08, -0.03, 0.15
+# The flash's height is this percentile of the peaks, as some are unlit, and must be so many SDs of noise.
+_HEIGHT_PERCENTILE, _LEAST_HEIGHT_SDS = 80, 8
 
 
 def photodiode_channel(recording: Recording, asked: str | None) -> str | None:
@@ -19,7 +21,7 @@ def photodiode_channel(recording: Recording, asked: str | None) -> str | None:
         if name.lower() == asked.lower():
             return name
     has = ", ".join(recording.channels) or "no signal"
-    raise BadInput(f"{recording.path} has no channel {asked!r}. It has: {has}.")
+    raise BadInput(f"{recording.path} has no channel {asked!r}. It has: {has}.", "Correct --photodiode.")
 
 
 def light_delays(signal: Floats, rate_hz: float, onsets_s: Floats) -> Floats:
@@ -36,12 +38,12 @@ def light_delays(signal: Floats, rate_hz: float, onsets_s: Floats) -> Floats:
         return delays_s
     windows = signal[at[whole].astype(int)[:, None] + offsets]
     windows = windows - np.median(windows[:, dark], axis=1, keepdims=True)
-    # Sensors are wired either way round. The first swing tells which, as a filtered one swings back after.
+    # A flash may go up or down. The first deflection tells which, as a filter adds an opposite one later.
     mean = windows[:, ~dark].mean(0)
     flashes = windows[:, ~dark] * np.sign(mean[np.argmax(np.abs(mean) >= 0.5 * np.abs(mean).max())])
     peaks, noise = flashes.max(1), np.median(windows[:, dark].std(1))
-    height = np.percentile(peaks, 80)
-    if not height > 8 * noise:
+    height = np.percentile(peaks, _HEIGHT_PERCENTILE)
+    if not height > _LEAST_HEIGHT_SDS * noise:
         return delays_s
     first = (flashes > height / 2).argmax(1)
     lit = (peaks > height / 2) & (first > 0)

@@ -7,33 +7,20 @@ import numpy as np
 from cuelock.alignment.logs import read_marker_table
 from cuelock.alignment.marker_texts import is_pause
 from cuelock.alignment.markers import Markers, Recording, code_of
-from cuelock.alignment.wiring_faults import with_responses
+from cuelock.alignment.wiring_faults import with_joined_bits
 from cuelock.errors import BadInput
 
 _TABLES = (".tsv", ".csv", ".txt")
 _XDF = (".xdf", ".xdfz")
-RECORDING_FILES = (
-    ".vhdr",
-    ".vmrk",
-    ".eeg",
-    ".bdf",
-    ".edf",
-    ".cnt",
-    ".cdt",
-    ".mff",
-    ".set",
-    ".fdt",
-    ".fif",
-    *_XDF,
-)
+_HEADERS = {".vmrk": ".vhdr", ".eeg": ".vhdr", ".fdt": ".set"}
+RECORDING_FILES = (".vhdr", ".bdf", ".edf", ".cnt", ".cdt", ".mff", ".set", ".fif", *_XDF, *_HEADERS)
 # Neuroscan and ANT both end their files in .cnt, and only ANT's start like this.
 _ANT_STARTS = (b"RIFF", b"RF64")
-_HEADERS = {".vmrk": ".vhdr", ".eeg": ".vhdr", ".fdt": ".set"}
 
 
 def read_recording(path: Path) -> Recording:
     if not path.exists():
-        raise BadInput(f"{path} does not exist. Check the path.")
+        raise BadInput(f"{path} does not exist.", "Check the path.")
     # An EGI recording is a folder, and a file dialog can only choose a file inside it.
     if path.absolute().parent.suffix.lower() == ".mff":
         path = path.absolute().parent
@@ -45,8 +32,8 @@ def read_recording(path: Path) -> Recording:
     recording.sources[:] = [source for source in recording.sources if len(source.markers)]
     if not recording.sources:
         raise BadInput(
-            f"{path} holds no marker codes. Check that it is the right file, "
-            "and that the recorder was saving the triggers."
+            f"{path} holds no marker codes.",
+            "Check that it is the right file, and that the recorder was saving the triggers.",
         )
     return recording
 
@@ -57,7 +44,7 @@ def _read_table(path: Path) -> Recording:
     onsets_s = np.array([row["onset"] for row in rows])
     markers = Markers.of(onsets_s, (code_of(row["value"]) for row in rows))
     breaks_s = [row["onset"] for row in rows if any(is_pause(str(cell)) for cell in row.values())]
-    sources, start_s = with_responses("the table", markers), onsets_s.min(initial=0)
+    sources, start_s = with_joined_bits("the table", markers), onsets_s.min(initial=0)
     return Recording(path, sources, onsets_s.max(initial=0), np.sort(breaks_s), start_s)
 
 
@@ -66,12 +53,13 @@ def _read_signal_file(path: Path) -> Recording:
         return _read_by_format(path)
     except BadInput:
         raise
-    # The readers answer a damaged file with errors of every kind.
+    # A damaged file makes the readers raise errors of every kind.
     except Exception as error:
+        reason = str(error).strip(" .\n") or type(error).__name__
         raise BadInput(
-            f"{path} cannot be read as a recording: {str(error).strip() or type(error).__name__}\n"
+            f"{path} cannot be read as a recording: {reason}.",
             "Give the amplifier's own file (.vhdr, .bdf, .edf, .cnt, .cdt, .mff, .set, .fif or .xdf), "
-            "with the files that belong to it in the same folder."
+            "with the files that belong to it in the same folder.",
         ) from None
 
 

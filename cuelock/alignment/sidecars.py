@@ -81,8 +81,8 @@ def write_sidecars(
     types = {channel.name: channel.type for channel in channels} | corrections.channel_types
     if "EEG" not in types.values():
         raise BadInput(
-            f"{recording.path} is aligned, but not filed: none of its channels is EEG. "
-            "Give their types under [eeg.channel_types] in the rig file, and align again."
+            f"{recording.path} is aligned, but not filed: none of its channels is EEG.",
+            "Give their types under [eeg.channel_types] in the rig file, and align again.",
         )
     # mne-bids rewrites a dataset's own files, so it gets an empty dataset, and only eeg/ is taken over.
     with tempfile.TemporaryDirectory() as root:
@@ -116,7 +116,7 @@ def write_sidecars(
 def correct_sidecars(
     recording: Recording, signal: Signal, corrections: Corrections, stem: Path, replaced: Path
 ) -> list[Path]:
-    """Apply what the rig file says anew, and replace what was once guessed. Return the changed files."""
+    """Apply what is new in the rig file, and replace what was once guessed. Return the changed files."""
     table, sidecar = _paths(stem)
     old = _read_sidecar(sidecar)
     applied = Corrections(**old.get(_CORRECTIONS, {"manufacturer": None, "channel_types": {}}))
@@ -181,7 +181,7 @@ def _without_samples(signal: Signal, types: dict[str, str]) -> Any:
 def _read_channels(table: Path) -> tuple[list[str], list[Row]]:
     columns, lines = read_table(table)
     if not {"name", "type"} <= set(columns):
-        raise BadInput(f"{table} needs the columns `name` and `type`. Delete it, and align again.")
+        raise BadInput(f"{table} needs the columns `name` and `type`.", "Delete it, and align again.")
     return columns, [dict(zip(columns, cells, strict=True)) for _, cells in lines]
 
 
@@ -189,7 +189,7 @@ def _read_sidecar(sidecar: Path) -> dict[str, Any]:
     try:
         return dict(json.loads(read_text(sidecar)))
     except (ValueError, TypeError) as error:
-        raise BadInput(f"{sidecar} is not valid JSON: {error}. Correct it, and align again.") from None
+        raise BadInput(f"{sidecar} is not valid JSON: {error}.", "Correct it, and align again.") from None
 
 
 def _set_type(row: Row, kind: str) -> None:

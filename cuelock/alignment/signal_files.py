@@ -52,7 +52,7 @@ def holds(header: Path, signal: Signal) -> bool:
             return False
         eeg = [channel.type == "EEG" for channel in signal.channels]
         return np.allclose(other.excerpts()[eeg], signal.excerpts()[eeg], _ROUNDING, 0, equal_nan=True)
-    # The readers answer a damaged file with errors of every kind.
+    # A damaged file makes the readers raise errors of every kind.
     except Exception:
         return False
 

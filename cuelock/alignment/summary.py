@@ -7,17 +7,21 @@ import numpy as np
 
 from cuelock.alignment.aligned import Aligned, Light
 from cuelock.alignment.markers import Flags, Floats, Ints
+from cuelock.alignment.matching import ClockFit
 from cuelock.alignment.wiring_faults import diagnose
 
-# Rules of thumb. A sound cable loses and adds nothing, and sampling alone gives 2.9 ms at 100 Hz.
+# Rules of thumb. A good cable loses and adds nothing, and sampling alone gives 2.9 ms at 100 Hz.
 MOST_FAULTY = 0.02
 MOST_JITTER_MS = 4
 FEW_FAULTS = 2
+_NEVER_ARRIVED = 5  # A code that is lost so often, and never arrives, is not lost by chance.
+_LISTED_CODES = 4  # Keeps the line short.
+_TINY_S2 = 1e-12  # Avoids a division by zero if all pairs have one time.
 
 
 @dataclass(frozen=True, eq=False)
 class Segment:
-    """A continuous stretch. `offset_s` is recording time less log time at its first pair."""
+    """The clock fit of one segment. `offset_s` is recording time less log time at its first pair."""
 
     from_s: float
     to_s: float
@@ -32,34 +36,38 @@ def segments(aligned: Aligned) -> list[Segment]:
     for number in np.unique(found.segments[found.matched]):
         own = found.matched & (found.segments == number)
         log_s, times_s = aligned.pulses_s[own], found.times_s[own]
-        centred, offsets_s = log_s - log_s.mean(), times_s - log_s
-        spread = max(centred @ centred, 1e-12)
-        drift = centred @ (offsets_s - offsets_s.mean()) / spread
-        residuals_s = offsets_s - offsets_s.mean() - drift * centred
-        error = np.sqrt(residuals_s @ residuals_s / max(1, len(log_s) - 2) / spread)
-        offset_s = offsets_s.mean() + drift * centred.min()
-        fitted.append(Segment(times_s.min(), times_s.max(), offset_s, 1e6 * drift, 1e6 * error, residuals_s))
+        fit = ClockFit.through(log_s, times_s, _TINY_S2)
+        residuals_s, offset_s = times_s - fit(log_s), (fit(log_s) - log_s)[log_s.argmin()]
+        error = np.sqrt(residuals_s.var() / max(1, len(log_s) - 2) / (log_s.var() + _TINY_S2))
+        fitted.append(
+            Segment(times_s.min(), times_s.max(), offset_s, 1e6 * fit.drift, 1e6 * error, residuals_s)
+        )
     return fitted
 
 
 def summary(aligned: Aligned) -> tuple[list[str], str]:
-    """Return the figures, and the verdict on them."""
+    """Return the lines to print, and the verdict."""
     found, codes = aligned.match, aligned.log.codes
     seen, outside = found.source.markers, np.isnan(found.times_s)
     missing = ~found.matched & ~outside
-    spare = seen[np.setdiff1d(np.arange(len(seen)), found.markers)]
-    during = (spare.times >= np.nanmin(found.times_s)) & (spare.times <= np.nanmax(found.times_s))
+    extra = seen[np.setdiff1d(np.arange(len(seen)), found.markers)]
+    during = (extra.times >= np.nanmin(found.times_s)) & (extra.times <= np.nanmax(found.times_s))
     parts = segments(aligned)
     residuals_ms = 1e3 * np.concatenate([part.residuals_s for part in parts])
-    lines = [f"Read from  {found.source.name}"] * (len(aligned.recording.sources) > 1)
+    lines = [f"Read from  {found.source.name}"] if len(aligned.recording.sources) > 1 else []
     lines += [
         f"Matched    {found.matched.sum()} of {len(codes)} markers",
         f"Missing    {missing.sum()}" + _codes(codes[missing], ", timed from the fit"),
-        f"Extra      {during.sum()}" + _codes(spare.codes[during], ""),
+        f"Extra      {during.sum()}" + _codes(extra.codes[during], ""),
     ]
     if outside.any():
         lines.append(f"Outside    {outside.sum()} events are not in the recording, and have no onset")
-        lines += _absent_stretches(aligned.log.numbers("stretch", 1), outside)
+        log_segments = aligned.log.numbers("stretch", 1)
+        if absent := ", ".join(f"{n:g}" for n in np.setdiff1d(log_segments, log_segments[~outside])):
+            lines.append(
+                f"Resumed    This recording lacks segment {absent} of {log_segments.max():g} of the run. "
+                "Align the other recording too, if you have not yet"
+            )
     if not during.all():
         lines.append(f"Elsewhere  {(~during).sum()} markers lie before or after this run")
     lines += [
@@ -70,20 +78,11 @@ def summary(aligned: Aligned) -> tuple[list[str], str]:
     lines.append(f"Jitter     {residuals_ms.std():.2f} ms (SD), at most {np.abs(residuals_ms).max():.2f} ms")
     if aligned.light:
         lines.append(_light(aligned.light, int((aligned.light.screens & ~outside).sum()), aligned.at_light))
-    faults = [found.source.fault] * bool(found.source.fault) + diagnose(codes[found.matched], found.arrived)
+    faults = [*found.source.faults, *diagnose(codes[found.matched], found.arrived)]
     faults += _never_arrived(codes, found.matched, missing)
     counts = (int(flags.sum()) for flags in (found.matched, missing, during, outside))
     verdict = _verdict(*counts, jitter_ms=residuals_ms.std(), miswired=bool(faults))
-    return lines + [f"Wiring     {fault}" for fault in faults], f"Verdict    {verdict}"
-
-
-def _absent_stretches(stretches: Floats, outside: Flags) -> list[str]:
-    absent = np.setdiff1d(stretches, stretches[~outside])
-    hint = (
-        f"Resumed    This recording lacks stretch {', '.join(f'{n:g}' for n in absent)} of "
-        f"{stretches.max():g} of the run. Align the other recording too, if you have not yet"
-    )
-    return [hint] * bool(len(absent))
+    return lines + [f"Wiring     {fault}" for fault in faults], verdict
 
 
 def _verdict(
@@ -93,35 +92,35 @@ def _verdict(
     alarms = {
         "codes did not arrive as they were sent": miswired,
         f"{missing} of {matched + missing} markers were lost": missing > most,
-        f"{extra} stray markers came": extra > most,
+        f"{extra} extra markers came": extra > most,
         f"the markers' timing varies by {jitter_ms:.1f} ms": jitter_ms > MOST_JITTER_MS,
     }
     if causes := [cause for cause, holds in alarms.items() if holds]:
         return f"Check the wiring before the next participant: {'; '.join(causes)}."
-    blemishes = {
+    counts = {
         "lost marker{} filled in from the fit": missing,
-        "stray marker{} ignored": extra,
+        "extra marker{} ignored": extra,
         "event{} not in this recording": outside,
     }
-    if remarks := [f"{n} {what.format('s' * (n > 1))}" for what, n in blemishes.items() if n]:
+    if remarks := [f"{n} {what.format('s' if n > 1 else '')}" for what, n in counts.items() if n]:
         return f"Usable: {'; '.join(remarks)}."
     return "Good: every marker arrived, with steady timing."
 
 
 def _codes(codes: Ints, remark: str) -> str:
     counts = Counter(codes.tolist())
-    listed = ", ".join(f"{n}× code {code}" for code, n in counts.most_common(4))
-    return f" ({listed}{', ...' * (len(counts) > 4)}){remark}" if counts else ""
+    listed = ", ".join(f"{n}× code {code}" for code, n in counts.most_common(_LISTED_CODES))
+    return f" ({listed}{', ...' if len(counts) > _LISTED_CODES else ''}){remark}" if counts else ""
 
 
 def _never_arrived(codes: Ints, matched: Flags, missing: Flags) -> list[str]:
-    """A dead line leaves no wrong code behind if the only code to use it is that bit alone."""
+    """A code of one bit does not arrive at all if that bit is dead, so no wrong code shows the fault."""
     lost = Counter(codes[missing].tolist())
     return [
         f"Code {code} never arrived, though it was sent {n} times."
         + (f" Bit {code.bit_length() - 1} may be dead." if code.bit_count() == 1 else "")
         for code, n in sorted(lost.items())
-        if n >= 5 and code not in codes[matched]
+        if n >= _NEVER_ARRIVED and code not in codes[matched]
     ]
 
 

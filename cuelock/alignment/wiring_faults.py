@@ -1,4 +1,4 @@
-"""What the pattern of wrong codes says about the cable."""
+"""Wiring faults: finding them from the codes that arrived wrong."""
 
 from collections import Counter
 
@@ -7,46 +7,48 @@ import numpy as np
 from cuelock.alignment.markers import RESPONSE, Ints, Markers, Source
 
 _BITS = 1 << np.arange(8)
+_SAME_CODE_S = 0.0021  # The two halves of a code come on one sample, or one sample apart from 500 Hz up.
+# Extra markers may have any code, so a bit counts as changing, or as working, only above these shares.
+_CHANGING_SHARE, _WORKING_SHARE = 0.04, 0.05
 
 
-def with_responses(name: str, markers: Markers) -> list[Source]:
-    """Add the reading in which BrainVision Recorder has given the high four bits to `R` markers."""
+def with_joined_bits(name: str, markers: Markers) -> list[Source]:
+    """Return the markers as they are, and with `R` markers read as the high four bits of the codes."""
     high = markers.codes // RESPONSE == 1
     if not high.any():
         return [Source(name, markers)]
     parts = Markers(markers.times, np.where(high, (markers.codes - RESPONSE) << 4, markers.codes))
     parts = parts[markers.codes < 2 * RESPONSE]
-    # The two halves come on the same sample, or on neighbouring ones at a high rate.
-    starts = np.flatnonzero(np.diff(parts.times, prepend=-np.inf) > 0.0021)
+    starts = np.flatnonzero(np.diff(parts.times, prepend=-np.inf) > _SAME_CODE_S)
     fault = (
         "The high four bits arrived as R markers, and were joined to the S markers again. "
         "In BrainVision Recorder's digital port settings, give all 8 bits the type Stimulus."
     )
     joined = Markers(parts.times[starts], np.bitwise_or.reduceat(parts.codes, starts))
-    return [Source(name, markers), Source(f"{name}, S and R joined", joined, fault)]
+    return [Source(name, markers), Source(f"{name}, S and R joined", joined, (fault,))]
 
 
 def changing_bits(codes: Ints) -> int:
-    """Return a mask of the lines that change. A few stray markers do not bring a line to life."""
+    """Return a mask of the bits that change from marker to marker."""
     share = (codes[:, None] & _BITS > 0).mean(0)
-    return int(_BITS[(share > 0.04) & (share < 0.96)].sum())
+    return int(_BITS[(share > _CHANGING_SHARE) & (share < 1 - _CHANGING_SHARE)].sum())
 
 
 def count_unexplained_codes(sent: Ints, arrived: Ints) -> int:
-    """Count the wrong codes that no wiring explains, for a cable turns a code into the same one each time."""
+    """Count the wrong codes that no wiring fault explains. A fault changes a code the same way each time."""
     counts = Counter(zip(sent.tolist(), arrived.tolist(), strict=True))
     usual = {code: became for (code, became), _ in reversed(counts.most_common())}
     return sum(n for (code, became), n in counts.items() if became not in (code, usual[code]))
 
 
 def diagnose(sent: Ints, arrived: Ints) -> list[str]:
-    """Name each faulty line, from the codes of the pairs."""
+    """Name each faulty bit, from the codes of the pairs."""
     faults, explained = [], 0
     for bit, value in enumerate(_BITS.tolist()):
         asked, high = sent & value > 0, arrived & value > 0
         for level, state in ((False, "dead: it stayed low"), (True, "stuck: it stayed high")):
             failed = int((high[asked != level] == level).sum())
-            if failed >= 2 and (high != level).sum() <= 0.05 * failed:
+            if failed >= 2 and (high != level).sum() <= _WORKING_SHARE * failed:
                 explained |= value
                 faults.append(
                     f"Bit {bit} (value {value}, pin {bit + 2} of a parallel port) is {state} in {failed} "

@@ -16,17 +16,9 @@ import numpy as np
 import pyxdf
 
 from cuelock.alignment.channel_types import ELECTRODES, TRIGGER_NAME, channel_type
-from cuelock.alignment.markers import (
-    Floats,
-    Markers,
-    MarkerStream,
-    Recording,
-    Source,
-    code_of,
-    level_changes,
-)
+from cuelock.alignment.markers import Floats, Markers, MarkerStream, Recording, Source, code_of, level_changes
 from cuelock.alignment.signals import Channel, Signal
-from cuelock.alignment.wiring_faults import with_responses
+from cuelock.alignment.wiring_faults import with_joined_bits
 from cuelock.data.files import MISSING
 
 Stream = dict[str, Any]
@@ -125,7 +117,7 @@ def _trigger_channels(stream: Stream) -> list[int]:
 
 
 def _triggers_only(values: Any, stamps_s: Floats, stream: Stream, _: int) -> tuple[Any, Floats, Stream]:
-    """Let go of the signal chunk by chunk, so that it is never in memory as a whole."""
+    """Drop the signal chunk by chunk, so that it is never in memory as a whole."""
     return values[:, _trigger_channels(stream)], stamps_s, stream
 
 
@@ -164,7 +156,7 @@ def _sources(streams: list[Stream], times_s: list[Floats]) -> list[Source]:
             each.append(
                 (MarkerStream(stream["info"]["stream_id"], name, source_id, host, markers.times[0]), markers)
             )
-    groups = [[one] for one in each] + [list(two) for two in combinations(each, 2)] + [each] * (len(each) > 2)
+    groups = [group for size in sorted({1, 2, max(1, len(each))}) for group in combinations(each, size)]
     sources = []
     for group in groups:
         if all(_apart(one, other) for (_, one), (_, other) in combinations(group, 2)):
@@ -172,7 +164,7 @@ def _sources(streams: list[Stream], times_s: list[Floats]) -> list[Source]:
             times, codes = np.concatenate([p.times for p in parts]), np.concatenate([p.codes for p in parts])
             title = "stream " + " + ".join(_title(stream, [one for one, _ in each]) for stream in joined)
             sources += [
-                replace(one, streams=joined) for one in with_responses(title, Markers.of(times, codes))
+                replace(one, streams=joined) for one in with_joined_bits(title, Markers.of(times, codes))
             ]
     return sources
 
@@ -197,7 +189,7 @@ def _signal(path: Path, stream: Stream, length: int, rate_hz: float) -> Signal:
 
 
 def _stored_values(path: Path, number: int, length: int) -> Any:
-    """Fill one array of the file's own number type. Left alone, pyxdf holds every sample twice."""
+    """Fill one array of the file's own number type. By default, pyxdf holds every sample twice."""
     stored, filled = None, 0
 
     def keep(values: Any, stamps_s: Floats, stream: Stream, _: int) -> tuple[Any, Floats, Stream]:

@@ -28,8 +28,10 @@ def align(
     """Match a log to a recording's markers, and file the recording with its journal."""
     from cuelock.alignment.align_files import align_files
 
-    # The libraries' warnings are for programmers. What matters to the operator is in the lines.
+    # The libraries' warnings are for programmers. The summary has what the operator needs.
     logging.getLogger().addHandler(logging.NullHandler())
     with warnings.catch_warnings(action="ignore"):
-        for line in align_files(log, recording, out, photodiode, at_light=at_light, stream=stream, rig=rig):
-            typer.echo(line)
+        verdict = align_files(
+            log, recording, out, photodiode, say=typer.echo, at_light=at_light, stream=stream, rig=rig
+        )
+    typer.echo(f"Verdict    {verdict}")

@@ -10,7 +10,7 @@ from cuelock.alignment.matching import match
 
 
 def gonogo(seed, trials=180, *, fixed=False, person=None):
-    """Go/No-Go's markers. `seed` gives the schedule, and `person` the presses."""
+    """Go/No-Go's markers. `seed` gives the schedule, and `person` the responses."""
     plan, own = np.random.default_rng(seed), np.random.default_rng([seed if person is None else person, 1])
     steps = [(0, 61)]
     for _ in range(trials):
@@ -46,21 +46,21 @@ def _timed(steps):
 
 @dataclass
 class Copy:
-    """Markers made from others. `origin` is each one's index among those, or -1 for a stray."""
+    """Markers made from others. `origin` is each one's index among those, or -1 for an extra one."""
 
     markers: Markers
     origin: np.ndarray
     breaks_s: np.ndarray
 
 
-def copy(truth, seed=0, *, lost=0.0, strays=0.0, cuts=(), holes=(), jitter_s=0.0, rate_hz=None, ppm=50):
+def copy(truth, seed=0, *, lost=0.0, extra=0.0, cuts=(), holes=(), jitter_s=0.0, rate_hz=None, ppm=50):
     """`cuts` take out (from, to) in seconds and close the gap. `holes` take out the markers only."""
-    chance = np.random.default_rng([seed, 2])
-    extra = round(strays * len(truth))
-    times = np.append(truth.times, chance.uniform(truth.times[0], truth.times[-1], extra))
-    codes = np.append(truth.codes, chance.choice(truth.codes, extra))
-    origin = np.append(np.arange(len(truth)), np.full(extra, -1))
-    kept = (chance.random(len(times)) >= lost) | (origin < 0)
+    rng = np.random.default_rng([seed, 2])
+    added = round(extra * len(truth))
+    times = np.append(truth.times, rng.uniform(truth.times[0], truth.times[-1], added))
+    codes = np.append(truth.codes, rng.choice(truth.codes, added))
+    origin = np.append(np.arange(len(truth)), np.full(added, -1))
+    kept = (rng.random(len(times)) >= lost) | (origin < 0)
     for start, stop in (*cuts, *holes):
         kept &= (times < start) | (times >= stop)
 
@@ -68,7 +68,7 @@ def copy(truth, seed=0, *, lost=0.0, strays=0.0, cuts=(), holes=(), jitter_s=0.0
         removed = sum((stop - start) * (moments >= stop) for start, stop in cuts)
         return (moments - removed) * (1 + ppm * 1e-6) + 20.0
 
-    times = clock(times) + chance.normal(0, jitter_s, len(times))
+    times = clock(times) + rng.normal(0, jitter_s, len(times))
     times = np.ceil(times * rate_hz) / rate_hz if rate_hz else times
     order = np.flatnonzero(kept)[np.argsort(times[kept], kind="stable")]
     breaks_s = clock(np.sort([stop for _, stop in cuts]))

@@ -87,6 +87,26 @@ class Long:
             file.writelines(self._seconds(1e9, "<i4"))
             file.write(neuroscan_events(events, len(head), 4 * len(self.names)))
 
+    def cdt(self, path):
+        with path.open("wb") as file:
+            file.writelines(self._seconds(1e6, "<f4"))
+        count = len(self.names)
+        settings = {"FileVersion": 800, "DataByteOrder": "INTEL", "AmplifierInfo": "", "NumTrials": 1}
+        settings |= {"NumSamples": self.volts.shape[1], "NumChannels": count}
+        settings |= {"SampleFreqHz": RATE_HZ, "SampleTimeUsec": 1e6 / RATE_HZ}
+        settings |= {f"Start{part}": 1 for part in ("Year", "Month", "Day", "Hour", "Min", "Sec", "Millisec")}
+        header = "".join(f"{name} = {value}\n" for name, value in settings.items())
+        header += (
+            f"DEVICE_PARAMETERS START\nDataUnit = uV\nNumChanThisGroup = {count}\nDEVICE_PARAMETERS END\n"
+        )
+        header += _curry_list("IMPEDANCE_VALUES", ["-1 " * count]) + _curry_list("LABELS", self.names)
+        path.with_suffix(".cdt.dpo").write_text(header + _curry_list("SENSORS", ["0 0 90"] * count))
+        events = [
+            f"{at} 0 {code} -1 {at} {at} 0 0 0 0 0" for at, code in zip(self.at, self.codes, strict=True)
+        ]
+        remarks = _curry_list("REMARK_LIST", [" "] * len(events))
+        path.with_suffix(".cdt.ceo").write_text(_curry_list("NUMBER_LIST", events) + remarks)
+
     def xdf(self, path):
         with path.open("wb") as file:
             file.write(b"XDF:" + xdf_chunk(1, b"<info><version>1.0</version></info>"))
@@ -98,6 +118,12 @@ class Long:
             for start_s, second in enumerate(self._seconds(1e6, "<f4")):
                 file.write(_xdf_samples(1, start_s + np.arange(RATE_HZ) / RATE_HZ, second))
             file.write(_xdf_samples(2, self.at / RATE_HZ, self.codes[:, None]))
+
+
+def _curry_list(name, rows):
+    return "\n".join(
+        ["", f"{name} START", f"{name} END", f"{name} START_LIST", *rows, f"{name} END_LIST", ""]
+    )
 
 
 def _xdf_samples(stream, stamps_s, values):

@@ -33,14 +33,14 @@ def later(markers, by_s):
 @pytest.mark.parametrize("person", [27, 28])
 @pytest.mark.parametrize("damaged", ["log", "recording"])
 @pytest.mark.parametrize("taken", ["cuts", "holes"])
-def test_real_markers_survive_losses_strays_and_five_minutes_cut(person, damaged, taken):
+def test_real_markers_survive_lost_and_extra_markers_and_five_minutes_cut(person, damaged, taken):
     truth = read_recording(REAL / f"sub-{person}_task-casinos_events.tsv").sources[0].markers
     for seed in range(10):
-        chance = np.random.default_rng(seed)
-        start_s = chance.uniform(truth.times[0], truth.times[-1] - 300)
+        rng = np.random.default_rng(seed)
+        start_s = rng.uniform(truth.times[0], truth.times[-1] - 300)
         damage = {"lost": 0.1, "strays": 0.05, taken: [(start_s, start_s + 300)]}
         log = copy(
-            truth, seed, jitter_s=0.002, ppm=chance.uniform(-200, 200), **damage if damaged == "log" else {}
+            truth, seed, jitter_s=0.002, ppm=rng.uniform(-200, 200), **damage if damaged == "log" else {}
         )
         seen = copy(truth, seed + 99, ppm=0, **damage if damaged == "recording" else {})
         wrong, share = score(matched(later(log.markers, 1e4), seen.markers), log.origin, seen.origin)
@@ -50,12 +50,10 @@ def test_real_markers_survive_losses_strays_and_five_minutes_cut(person, damaged
 
 @given(seeds, st.sampled_from([casino, gonogo]), st.integers(0, 4), st.booleans())
 def test_several_cuts_at_250_hz_pair_nothing_wrongly(seed, task, count, marked):
-    truth, chance = task(seed), np.random.default_rng(seed)
-    cuts = [
-        (start := 100 + 250 * n + chance.uniform(0, 80), start + chance.uniform(1, 90)) for n in range(count)
-    ]
+    truth, rng = task(seed), np.random.default_rng(seed)
+    cuts = [(start := 100 + 250 * n + rng.uniform(0, 80), start + rng.uniform(1, 90)) for n in range(count)]
     wrong, share = pairing(
-        truth, copy(truth, seed, lost=0.1, strays=0.05, cuts=cuts, rate_hz=250), marked=marked
+        truth, copy(truth, seed, lost=0.1, extra=0.05, cuts=cuts, rate_hz=250), marked=marked
     )
     assert wrong == 0
     assert share >= 0.99
@@ -152,12 +150,10 @@ def test_another_participant_is_refused_in_a_short_run(seed, task):
         matched(task(seed, 3), copy(task(seed + 1, 3), rate_hz=250).markers)
 
 
-def test_the_same_screens_with_other_presses_are_refused():
-    screens, chance = gonogo(1, 60)[gonogo(1, 60).codes != 76], np.random.default_rng(0)
+def test_the_same_screens_with_other_responses_are_refused():
+    screens, rng = gonogo(1, 60)[gonogo(1, 60).codes != 76], np.random.default_rng(0)
     targets = screens.times[screens.codes == 75][::2]
-    mine, theirs = (
-        joined(screens, Markers.of(targets + chance.normal(0.5, 0.1, 30), [76] * 30)) for _ in "ab"
-    )
+    mine, theirs = (joined(screens, Markers.of(targets + rng.normal(0.5, 0.1, 30), [76] * 30)) for _ in "ab")
     with pytest.raises(BadInput, match="same participant"):
         matched(mine, theirs)
 
@@ -191,15 +187,15 @@ def test_a_lost_marker_beside_a_cut_is_timed_only_if_the_cut_is_marked(marked, o
 
 
 @pytest.mark.parametrize("trials", [3, 40])
-def test_each_stretch_of_a_resumed_run_has_its_own_clock(trials):
+def test_each_segment_of_a_resumed_run_has_its_own_clock(trials):
     first, second = gonogo(5, trials), gonogo(6, trials)
     times, codes = np.r_[first.times, second.times], np.r_[first.codes, second.codes]
-    stretches = np.repeat([1, 2], [len(first), len(second)])
-    both = match(times, codes, stretches, recording(joined(first, later(second, 700))))
+    segments = np.repeat([1, 2], [len(first), len(second)])
+    both = match(times, codes, segments, recording(joined(first, later(second, 700))))
     assert both.times_s == pytest.approx(np.r_[first.times, second.times + 700])
-    alone = match(times, codes, stretches, recording(later(second, 900)))
-    assert (alone.matched == (stretches == 2)).all()
-    assert np.isnan(alone.times_s[stretches == 1]).all()
+    alone = match(times, codes, segments, recording(later(second, 900)))
+    assert (alone.matched == (segments == 2)).all()
+    assert np.isnan(alone.times_s[segments == 1]).all()
 
 
 @pytest.mark.parametrize("bit", range(8))

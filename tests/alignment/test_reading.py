@@ -142,7 +142,7 @@ def test_a_missing_brainvision_file_is_named(name, tmp_path, capsys):
     assert f"needs {name}, which is missing" in capsys.readouterr().err
 
 
-def test_a_table_whose_clock_restarts_is_two_stretches(tmp_path):
+def test_a_table_whose_clock_restarts_is_two_segments(tmp_path):
     second = gonogo(2, 12)
     log = Markers(np.r_[LOG.times, second.times], np.r_[LOG.codes, second.codes])
     seen = Markers(np.r_[LOG.times, second.times + 300] + 5, log.codes)

@@ -119,7 +119,9 @@ def test_a_recording_keeps_the_fingerprint_that_data_folders_have_stored(lab, se
     assert sidecar()["SourceFingerprint"].startswith("bc52152c46efb832")
 
 
-@pytest.mark.parametrize(("kind", "share"), [("fif", 0.75), ("cnt", 0.75), ("set", 0.75), ("xdf", 1.5)])
+@pytest.mark.parametrize(
+    ("kind", "share"), [("fif", 0.75), ("cnt", 0.75), ("cdt", 0.75), ("set", 0.75), ("xdf", 1.5)]
+)
 def test_filing_never_holds_a_second_copy_of_the_signal(kind, share, lab, seen):
     path = lab / f"one.{kind}"
     getattr(Long(seen, channels=160, seconds=int(seen.times[-1]) + 2), kind)(path)

@@ -12,7 +12,7 @@ def without(count):
     return LOG[np.setdiff1d(np.arange(200), 20 + 13 * np.arange(count))]
 
 
-def with_strays(count):
+def with_extra(count):
     return Markers.of(np.r_[LOG.times, LOG.times[20 : 20 + count] + 0.07], np.r_[LOG.codes, [200] * count])
 
 
@@ -27,8 +27,8 @@ def jittered(seconds):
         (jittered(0.0045), "Check the wiring before the next participant: the markers' timing"),
         (without(4), "Usable: 4 lost markers filled in"),
         (without(5), "Check the wiring before the next participant: 5 of 200"),
-        (with_strays(1), "Usable: 1 stray marker ignored"),
-        (with_strays(5), "Check the wiring before the next participant: 5 stray"),
+        (with_extra(1), "Usable: 1 extra marker ignored"),
+        (with_extra(5), "Check the wiring before the next participant: 5 extra"),
         (LOG[:150], "Usable: 50 events not in this recording"),
         (Markers(LOG.times, LOG.codes | 128), "Check the wiring before the next participant: codes"),
     ],
@@ -39,8 +39,8 @@ def test_the_last_line_is_the_verdict_by_the_manuals_thresholds(seen, verdict, t
 
 
 @pytest.mark.parametrize(("held", "hinted"), [(100, True), (160, False)])
-def test_a_wholly_absent_stretch_asks_for_the_other_recording(held, hinted, tmp_path, capsys):
+def test_a_wholly_absent_segment_asks_for_the_other_recording(held, hinted, tmp_path, capsys):
     rows = [f"{LOG.times[n]},{LOG.codes[n]},{1 + n // 100}" for n in range(200)]
     (tmp_path / "log.csv").write_text("\n".join(["onset,value,stretch", *rows]))
     assert command("align", tmp_path / "log.csv", table(tmp_path / "eeg.tsv", LOG[:held])) == 0
-    assert ("lacks stretch 2 of 2 of the run. Align the other" in capsys.readouterr().out) == hinted
+    assert ("lacks segment 2 of 2 of the run. Align the other" in capsys.readouterr().out) == hinted
