@@ -100,7 +100,7 @@ def _open_curry(path: Path) -> Any:
 
 
 def _open_brainvision(header: Path) -> _Opened:
-    parts = [brainvision.part(header, setting) for setting in ("DataFile", "MarkerFile")]
+    parts = [brainvision.linked_file(header, setting) for setting in ("DataFile", "MarkerFile")]
     (data_file, _), (marker_file, _) = parts
     for path, _ in parts:
         if not path.is_file():

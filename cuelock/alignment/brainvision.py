@@ -30,20 +30,10 @@ _AMPLIFIER_SETUP = re.compile(
 )
 _TABLE_HEADING = re.compile(rb"#\s+(Name|Low Cutoff)")
 _IMPEDANCE = re.compile(rb"(.+?)[+-]?:\s+([\d.]+|\?+|Out of Range!|Disconnected!)")
-_MARKER_TYPES = (
-    "stimulus",
-    "response",
-    "optic",
-    "event",
-    "comment",
-    "new segment",
-    "syncstatus",
-    "time 0",
-    "dc correction",
-)
+_MARKER_TYPES = "stimulus|response|optic|event|comment|new segment|syncstatus|time 0|dc correction"
 
 
-def part(header: Path, setting: str) -> tuple[Path, bool]:
+def linked_file(header: Path, setting: str) -> tuple[Path, bool]:
     """Return the header's DataFile or MarkerFile, and whether it was renamed together with the header."""
     content = header.read_bytes()
     text = content.decode("utf-8" if b"codepage=utf-8" in content.lower() else "cp1252", errors="replace")
@@ -91,7 +81,7 @@ def _value(setting: bytes, value: bytes, stem: str) -> bytes:
     kind, text, *numbers = value.decode("latin-1").split(",")
     # A number in a comment was typed, and is no code.
     text = REMOVED if kind.lower() == "comment" and code_of(text) else without_identity(text)
-    if kind.lower() not in _MARKER_TYPES:
+    if not re.fullmatch(_MARKER_TYPES, kind.lower()):
         kind = "Bad Interval" if kind.lower().startswith("bad") else "Event"
     return ",".join([kind, text, *numbers]).encode("latin-1")
 

@@ -5,13 +5,11 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-if TYPE_CHECKING:
-    from cuelock.alignment.signals import Signal
+from cuelock.alignment.signals import Signal
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
@@ -116,7 +114,7 @@ class Recording:
     breaks_s: Floats = field(default_factory=lambda: np.empty(0))
     start_s: float = 0.0
     channels: tuple[str, ...] = ()
-    signal: Callable[[], "Signal"] | None = None
+    signal: Callable[[], Signal] | None = None
     notes: tuple[str, ...] = ()
 
 

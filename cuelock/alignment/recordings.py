@@ -13,7 +13,7 @@ from cuelock.errors import BadInput
 _TABLES = (".tsv", ".csv", ".txt")
 _XDF = (".xdf", ".xdfz")
 _HEADERS = {".vmrk": ".vhdr", ".eeg": ".vhdr", ".fdt": ".set"}
-RECORDING_FILES = (".vhdr", ".bdf", ".edf", ".cnt", ".cdt", ".mff", ".set", ".fif", *_XDF, *_HEADERS)
+RECORDING_FILES = (".vhdr", ".bdf", ".edf", ".cnt", ".cdt", ".dap", ".mff", ".set", ".fif", *_XDF, *_HEADERS)
 # Neuroscan and ANT both end their files in .cnt, and only ANT's start like this.
 _ANT_STARTS = (b"RIFF", b"RF64")
 

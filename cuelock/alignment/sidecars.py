@@ -77,7 +77,7 @@ def write_sidecars(
     corrections: Corrections,
     stem: Path,
 ) -> None:
-    """Write them beside `stem`, a path such as sub-01_task-casino_run-1. `eeg` is the run's [eeg] table."""
+    """Write them beside `stem`, a path such as sub-01_task-doors_run-1. `eeg` is the run's [eeg] table."""
     types = {channel.name: channel.type for channel in channels} | corrections.channel_types
     if "EEG" not in types.values():
         raise BadInput(

@@ -41,6 +41,9 @@ def write_signal(
     _convert(signal, channels, folder, stem)
     with (folder / f"{stem}.vmrk").open("a", encoding="utf-8") as file:
         file.writelines(_marker_lines(signal, markers, pauses_s))
+    # This drops pybv's comments, which `cuelock anonymise` would report as something that it had to remove.
+    for path in (folder / f"{stem}.vhdr", folder / f"{stem}.vmrk"):
+        write(path, list(brainvision.cleaned(path, stem)))
     return channels
 
 

@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-
-from cuelock.alignment.markers import Floats
+from numpy.typing import NDArray
 
 MICROVOLTS = "µV"
 # 16 MB of samples. MNE's readers hold up to four copies of what they are asked for.
@@ -36,26 +35,26 @@ class Signal:
     rate_hz: float
     length: int
     channels: list[Channel]
-    read: Callable[[int, int], Floats]
+    read: Callable[[int, int], NDArray[np.float64]]
     manufacturer: str | None = None
     raw: Any = None
     marker_file: Path | None = None
-    annotation_onsets_s: Floats = field(default_factory=lambda: np.empty(0))
+    annotation_onsets_s: NDArray[np.float64] = field(default_factory=lambda: np.empty(0))
 
     @property
     def names(self) -> tuple[str, ...]:
         return tuple(channel.name for channel in self.channels)
 
-    def blocks(self) -> Iterator[Floats]:
+    def blocks(self) -> Iterator[NDArray[np.float64]]:
         step = max(1, _BLOCK_VALUES // len(self.channels))
         for start in range(0, self.length, step):
             yield self.read(start, min(start + step, self.length))
 
-    def channel(self, name: str) -> Floats:
+    def channel(self, name: str) -> NDArray[np.float64]:
         row = self.names.index(name)
         return np.concatenate([block[row].copy() for block in self.blocks()])
 
-    def excerpts(self) -> Floats:
+    def excerpts(self) -> NDArray[np.float64]:
         """Return the first, middle and last second."""
         second = round(self.rate_hz)
         starts = (0, self.length // 2, max(0, self.length - second))

@@ -10,7 +10,7 @@ from cuelock.alignment.markers import Flags, Floats, Ints
 from cuelock.alignment.matching import ClockFit
 from cuelock.alignment.wiring_faults import diagnose
 
-# Rules of thumb. A good cable loses and adds nothing, and sampling alone gives 2.9 ms at 100 Hz.
+# Conventions. A good cable loses and adds nothing, and sampling alone gives 2.9 ms at 100 Hz.
 MOST_FAULTY = 0.02
 MOST_JITTER_MS = 4
 FEW_FAULTS = 2

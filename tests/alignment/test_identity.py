@@ -199,3 +199,19 @@ def test_real_recordings_keep_their_signal_filters_and_impedances(name, lab):
         assert copy.info[fact] == raw.info[fact]
     assert str(getattr(copy, "impedances", "")) == str(getattr(raw, "impedances", ""))
     assert b"/data/matlab" not in filed(f"eeg{path.suffix}").read_bytes()
+
+
+@pytest.mark.parametrize("name", formats.WRITERS)
+def test_anonymise_finds_nothing_to_change_in_a_newly_filed_recording(name, lab, seen, capsys):
+    assert command("align", JOURNAL, formats.WRITERS[name](lab / name, seen, noise(seen))) == 0
+    before = contents("data")
+    assert command("anonymise", "data") == 0
+    assert "Cleaned" not in capsys.readouterr().out
+    assert contents("data") == before
+
+
+@pytest.mark.parametrize("name", ["Jane.cdt", "Jane.dap"])
+def test_anonymise_lists_a_curry_recording_that_was_left_in_the_data_folder(name, lab, capsys):
+    (lab / "data" / name).write_text("Comments = Jane")
+    assert command("anonymise", "data") == 0
+    assert f"{name} is not changed, and may hold names" in capsys.readouterr().out

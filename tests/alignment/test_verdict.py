@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from cuelock.alignment.align_files import align_files
 from cuelock.alignment.markers import Markers
 from tests.alignment.damage import gonogo
 from tests.alignment.formats import command, table
@@ -44,3 +45,10 @@ def test_a_wholly_absent_segment_asks_for_the_other_recording(held, hinted, tmp_
     (tmp_path / "log.csv").write_text("\n".join(["onset,value,stretch", *rows]))
     assert command("align", tmp_path / "log.csv", table(tmp_path / "eeg.tsv", LOG[:held])) == 0
     assert ("lacks segment 2 of 2 of the run. Align the other" in capsys.readouterr().out) == hinted
+
+
+def test_the_verdict_is_returned_apart_from_the_printed_lines(tmp_path):
+    log, seen, lines = table(tmp_path / "log.tsv", LOG), table(tmp_path / "eeg.tsv", without(1)), []
+    verdict = align_files(log, seen, None, None, say=lines.append, at_light=False)
+    assert verdict == "Usable: 1 lost marker filled in from the fit."
+    assert [line.split()[0] for line in lines] == ["Matched", "Missing", "Extra", "Drift", "Jitter"]
