@@ -38,7 +38,7 @@ def test_real_markers_survive_lost_and_extra_markers_and_five_minutes_cut(person
     for seed in range(10):
         rng = np.random.default_rng(seed)
         start_s = rng.uniform(truth.times[0], truth.times[-1] - 300)
-        damage = {"lost": 0.1, "strays": 0.05, taken: [(start_s, start_s + 300)]}
+        damage = {"lost": 0.1, "extra": 0.05, taken: [(start_s, start_s + 300)]}
         log = copy(
             truth, seed, jitter_s=0.002, ppm=rng.uniform(-200, 200), **damage if damaged == "log" else {}
         )
