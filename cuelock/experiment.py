@@ -13,13 +13,13 @@ from typing import Any
 
 from pydantic import PydanticUserError
 
+from cuelock.built_in import BUILT_IN_TASKS
 from cuelock.errors import BadInput
 from stimuli.look import Look
 from tasks.players import Player
 from tasks.settings import Keys, Settings, Timing
 from tasks.task import Task
 
-BUILT_IN_TASKS = ("casino", "gonogo")
 OFTEN_MISPLACED = ("start_cents", "hourly_cents", "currency", "practice_trials", "background", "too_slow")
 
 
@@ -37,7 +37,7 @@ class Experiment:
         for known, player in players.items():
             if name is None or name.lower() == known.lower():
                 return known, player
-        raise BadInput(f"This task has no player {name!r}. Choose one of: {', '.join(players)}.")
+        raise BadInput(f"This task has no player {name!r}.", f"Choose one of: {', '.join(players)}.")
 
 
 @cache
@@ -46,7 +46,7 @@ def load_experiment(task: str) -> Experiment:
     script = load_script(task)
     experiment = getattr(script, "experiment", None)
     if not isinstance(experiment, Experiment):
-        raise BadInput(f"{task} makes no experiment. Add `experiment = cuelock.Experiment(Rules, Look)`.")
+        raise BadInput(f"{task} makes no experiment.", "Add `experiment = cuelock.Experiment(Rules, Look)`.")
     _refuse_ignored_defaults(script, experiment.rules, task)
     return experiment
 
@@ -55,7 +55,7 @@ def _refuse_ignored_defaults(script: ModuleType, rules: type[Task[Any]], task: s
     """Refuse a default for a shared setting that is written where it would have no effect."""
     if misplaced := [name for name in OFTEN_MISPLACED if hasattr(rules, name)]:
         raise BadInput(
-            f"{task}: {misplaced[0]} is a setting. Move it from {rules.__name__} to its settings class."
+            f"{task}: {misplaced[0]} is a setting.", f"Move it from {rules.__name__} to its settings class."
         )
     sections = rules.settings_type.model_fields
     for base, used, line in (
@@ -66,7 +66,7 @@ def _refuse_ignored_defaults(script: ModuleType, rules: type[Task[Any]], task: s
         for own in vars(script).values() if used is base else ():
             if isinstance(own, type) and issubclass(own, base) and own.__module__ == script.__name__:
                 raise BadInput(
-                    f"{task}: nothing uses the class {own.__name__}. Add {line.format(own.__name__)}."
+                    f"{task}: nothing uses the class {own.__name__}.", f"Add {line.format(own.__name__)}."
                 )
 
 
@@ -80,7 +80,9 @@ def _import_file(path: Path) -> ModuleType:
     name = "cuelock_task_" + hashlib.sha256(bytes(path)).hexdigest()[:8]
     spec = spec_from_file_location(name, path)
     if not (spec and spec.loader and path.is_file()):
-        raise BadInput(f"There is no task script {path}. Name a .py file, or {' or '.join(BUILT_IN_TASKS)}.")
+        raise BadInput(
+            f"There is no task script {path}.", f"Name a .py file, or {' or '.join(BUILT_IN_TASKS)}."
+        )
     # Last, so that the script can import its neighbours, and they can hide nothing of ours.
     sys.path.append(str(path.parent))
     module = sys.modules[name] = module_from_spec(spec)
@@ -88,7 +90,7 @@ def _import_file(path: Path) -> ModuleType:
         spec.loader.exec_module(module)
     except PydanticUserError as error:
         raise BadInput(
-            f"{path}: {error.message.split('. ')[0]}. Give each setting a type, like "
-            "`start_cents: cuelock.Cents = 100`."
+            f"{path}: {error.message.split('. ')[0]}.",
+            "Give each setting a type, like `start_cents: cuelock.Cents = 100`.",
         ) from None
     return module

@@ -36,7 +36,7 @@ def screenshot(window: visual.Window, protocol_name: str, screen: Screen) -> Ima
     kind, settings = protocol.experiment.look, protocol.settings
     window.color = settings.background
     window.clearBuffer()
-    Renderer(window, kind(settings, kind.gather(settings, real=False)), PX_PER_DEG).draw(screen)
+    Renderer(window, kind(settings, protocol.materials(real=False)), PX_PER_DEG).draw(screen)
     return window.getMovieFrame(buffer="back")
 
 

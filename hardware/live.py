@@ -77,7 +77,7 @@ class LiveStation(Station):
         self.window.flip(on_refresh)
 
     def problems(self) -> list[str]:
-        return super().problems() + [KEYBOARD_GONE] * self._keyboard_was_gone
+        return super().problems() + ([KEYBOARD_GONE] if self._keyboard_was_gone else [])
 
     def recover(self) -> None:
         super().recover()

@@ -138,7 +138,8 @@ class Station(ABC):
         self.keys = ()
         self.close_window()
         self.release()
-        while self.triggers.next_tick < math.inf:
-            self.nap(self.triggers.next_tick)
-            self.poll()
-        self.triggers.leave_at_zero()
+        self.triggers.finish(self._await_tick)
+
+    def _await_tick(self) -> None:
+        self.nap(self.triggers.next_tick)
+        self.poll()

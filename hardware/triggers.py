@@ -132,8 +132,11 @@ class Triggers:
                 else:
                     del self.faults[output.name]
 
-    def leave_at_zero(self) -> None:
-        """A port that failed in mid-pulse gets one more chance to clear its lines."""
+    def finish(self, advance: Callable[[], None]) -> None:
+        """Send the waiting markers, and leave the lines at 0. `advance` waits for a tick, and makes it."""
+        while self.next_tick < math.inf:
+            advance()
+        # Opening clears the lines of a port that failed during a pulse.
         for port in self._ports:
             if port.name in self.faults:
                 with suppress(DeviceError):

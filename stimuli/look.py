@@ -5,22 +5,15 @@ from pathlib import Path
 from typing import Any, ClassVar, Generic
 
 from stimuli import wording
-from stimuli.figures import WHITE, Cross, Placed, Scene, span
-from stimuli.layout import Keycap, column, row
+from stimuli.figures import WHITE, Scene
+from stimuli.layout import Keycap, row
 from stimuli.pictures import luminance
-from stimuli.prose import Prose
 from stimuli.text import Text
-from tasks import screens
 from tasks.errors import TaskError
 from tasks.settings import ends
 from tasks.steps import Screen
 from tasks.task import S, Task
 
-# These are read, not measured, so they may shrink to fit. All other screens keep their exact degrees.
-ONE_OFF = (screens.Rest, screens.Goodbye, screens.Paused)
-LESSONS = (screens.Page, screens.Question, screens.Verdict, screens.PracticeStarts, screens.TaskStarts)
-PROSE = (*ONE_OFF, *LESSONS, screens.Ready)
-SMALLEST_PROSE = 0.35
 # The colours of text, titles and hints.
 ON_DARK, ON_LIGHT = (WHITE, "#FFD98A", "#C8C8C8"), ("#000000", "#14143C", "#1E1E1E")
 
@@ -49,12 +42,26 @@ class Look(Generic[S]):
         return wording.defaults(cls.section, own)
 
     @classmethod
-    def gather(cls, settings: S, real: bool) -> dict[str, Any]:
-        """Read and check what the run needs from disk, and return it as plain data for the journal."""
+    def make_wording(cls, settings: S, changes: Mapping[str, Any]) -> dict[str, str]:
+        """Return the checked wording, with the `changes` of the lab's file in place of the built-in text."""
         original = cls._built_in_wording()
-        texts = wording.replaced(original, settings.wording)
+        texts = wording.replaced(original, changes, settings.wording)
         wording.check(texts, original, cls(settings, {"wording": texts}).values, settings.wording)
-        return {"wording": texts}
+        return texts
+
+    @classmethod
+    def gather(cls, settings: S, real: bool) -> dict[str, Any]:
+        """Check the files that a `real` or other run needs, and return JSON values for `self.materials`."""
+        return {}
+
+    @classmethod
+    def missing_folder(cls, settings: S) -> str | None:
+        """Return the name of a folder setting that a real run still needs. The launcher asks for it."""
+        return None
+
+    def describe_materials(self) -> dict[str, str]:
+        """Return a name and a sentence for each material that the rig check should list."""
+        return {}
 
     @classmethod
     def portable(cls, materials: Mapping[str, Any]) -> dict[str, Any]:
@@ -67,7 +74,7 @@ class Look(Generic[S]):
 
     def scene(self, screen: Screen) -> Scene:
         """Return the drawings of one of the task's own screens, from back to front."""
-        raise TaskError(f"{type(self).__name__} cannot draw {screen}. Add that screen to its `scene`.")
+        raise TaskError(f"{type(self).__name__} cannot draw {screen}.", "Add that screen to its `scene`.")
 
     def illustration(self, name: str) -> Scene:
         """Return the picture on a page of instructions, up to about 22° by 7°."""
@@ -113,7 +120,7 @@ class Look(Generic[S]):
         text = self.wording.get(f"{self.section}.{key}", self.wording.get(key))
         if text is None:
             raise TaskError(
-                f"{type(self).__name__} has no text for {key!r}. Add it to its `pages` or `words`."
+                f"{type(self).__name__} has no text for {key!r}.", "Add it to its `pages` or `words`."
             )
         return wording.fill(text, {**self.values, **values})
 
@@ -129,48 +136,3 @@ class Look(Generic[S]):
 
     def instructions(self, name: str) -> str:
         return self.say(f"{name}.text")
-
-    def compose(self, screen: Screen) -> list[Placed]:
-        """Return everything on a screen, from back to front."""
-        return [part.at() for part in self._parts(screen)]
-
-    def _parts(self, screen: Screen) -> Scene:
-        match screen:
-            case screens.Blank():
-                return []
-            case screens.Fixation():
-                return [Cross(colour=self.ink)]
-            case screens.TooSlow():
-                cost = [self.text(self.money(-screen.penalty_cents), 0.8)] if screen.penalty_cents else []
-                return column([self.text(self.say("shared.too_slow"), 1.1, bold=True, wrap=13)], cost, gap=0)
-        if isinstance(screen, PROSE):
-            return Prose(self).compose(screen)
-        scene: Scene | None = self.scene(screen)
-        # A `match` in a task's `scene` that has no case for this screen falls through to None.
-        return Look.scene(self, screen) if scene is None else scene
-
-
-def arrange(look: Look[Any], screen: Screen, width_deg: float, height_deg: float) -> list[Placed]:
-    """Compose a screen for a display of this size. Prose shrinks, to leave the edges empty."""
-    scene = look.compose(screen)
-    width, height = span(scene)
-    if not isinstance(screen, PROSE) or not scene:
-        return scene
-    factor = max(SMALLEST_PROSE, min(1, 0.86 * width_deg / width, 0.92 * height_deg / height))
-    # In coarse steps, so that screens which differ only in a number share their other sprites.
-    return [part.scaled(int(factor * 20 + 1e-9) / 20) for part in scene]
-
-
-def require_fit(look: Look[Any], screens: Iterable[Screen], width_deg: float, height_deg: float) -> None:
-    """Refuse a display that would cut off part of any of these screens."""
-    for screen in (*look.stock(), *screens):
-        width, height = span(arrange(look, screen, width_deg, height_deg))
-        if width > width_deg or height > height_deg:
-            remedy = (
-                "shorten the wording" if isinstance(screen, PROSE) else "make the protocol's stimuli smaller"
-            )
-            raise TaskError(
-                f"The {screen.kind.replace('_', ' ')} screen does not fit: it needs {width:.1f}° × "
-                f"{height:.1f}°, and the display gives {width_deg:.1f}° × {height_deg:.1f}°. Check the rig's "
-                f"diagonal_inch and distance_cm, seat the participant closer, or {remedy}."
-            )

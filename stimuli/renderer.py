@@ -8,8 +8,9 @@ from PIL import Image
 from psychopy import visual
 from pyglet import gl
 
+from stimuli.composition import ONE_OFF, arrange
 from stimuli.figures import Drawing, Placed
-from stimuli.look import ONE_OFF, Look, arrange
+from stimuli.look import Look
 from tasks.steps import Screen
 
 SPARE_SPRITES = 64

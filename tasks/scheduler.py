@@ -53,7 +53,7 @@ def draw_plans(task: Task[Any], setup: Setup) -> dict[Phase, Plan]:
 
     main = task.plan(setup)
     if not 1 <= sum(map(len, main.blocks)) <= MOST_TRIALS:
-        raise TaskError(f"A run has 1 to {MOST_TRIALS:,} trials. Change the number in the protocol.")
+        raise TaskError(f"A run has 1 to {MOST_TRIALS:,} trials.", "Change the number in the protocol.")
     main, practice = jittered(main), task.plan_practice(setup)
     first = list(islice(chain.from_iterable(practice.blocks), task.settings.practice_trials))
     return {Phase.TRIAL: main, Phase.PRACTICE: jittered(replace(practice, blocks=[first]))}
@@ -92,7 +92,7 @@ class Scheduler:
         """Return the name and code that a marker has in this part."""
         known = practice_name(name) if part.phase is Phase.PRACTICE else name
         if known not in self._markers:
-            raise TaskError(f"The task sends a marker {name!r}. Add it to the task's `markers`.")
+            raise TaskError(f"The task sends a marker {name!r}.", "Add it to the task's `markers`.")
         return known, self._markers[known].code
 
     def play(self, part: Part) -> Steps:
@@ -131,7 +131,7 @@ class Scheduler:
                 continue
             if step.then and step.then.cents:
                 raise TaskError(
-                    "A `then` screen follows any answer, so it cannot pay. Yield a Show that does."
+                    "A `then` screen follows any answer, so it cannot pay.", "Yield a Show that does."
                 )
             press = yield step
             if press is None and (miss := step.miss):

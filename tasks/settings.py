@@ -43,6 +43,20 @@ def nearest_name(typed: str, names: Iterable[str]) -> str | None:
     return found[0] if found else None
 
 
+def format_money(cents: int, currency: str) -> str:
+    """Write an amount for the operator, like -$0.25. The participant's form is in the wording."""
+    return f"{'-' if cents < 0 else ''}{currency}{abs(cents) / 100:.2f}"
+
+
+def _matching(pattern: str, advice: str) -> AfterValidator:
+    def check(text: str) -> str:
+        if not re.fullmatch(pattern, text):
+            raise ValueError(advice)
+        return text
+
+    return AfterValidator(check)
+
+
 def ends(span: Span) -> tuple[float, float]:
     """Return the shortest and the longest value of a fixed or jittered duration."""
     return (span[0], span[-1]) if isinstance(span, list) else (span, span)
@@ -129,7 +143,7 @@ class Keys(Section):
 class Settings(Section):
     """What all tasks have. The values, each with its meaning, are in `shared.toml`."""
 
-    label: Annotated[str, Field(pattern=r"^[A-Za-z0-9]{1,40}$")]
+    label: Annotated[str, _matching("[A-Za-z0-9]{1,40}", "use 1 to 40 letters (A to Z) and digits")]
     outcomes: Literal["independent", "deck"]
     deck_size: Annotated[int, Field(ge=0, le=MOST_TRIALS)]
     start_cents: Cents
@@ -138,7 +152,7 @@ class Settings(Section):
     practice_trials: Annotated[int, Field(ge=0, le=100)]
     max_silent_trials: Count
     stimulus_deg: Degrees
-    background: Annotated[str, Field(pattern=r"^#[0-9A-Fa-f]{6}$")]
+    background: Annotated[str, _matching("#[0-9A-Fa-f]{6}", 'write a colour like "#404040"')]
     wording: Location
     timing: Timing
     keys: Keys

@@ -94,6 +94,9 @@ class Task(ABC, Generic[S]):
     """The meaning of each status that a `Miss` can give."""
     factors: Mapping[str, Sequence[str]] = {}
     """What to counterbalance, and the levels. `Setup.kept` has the participant's."""
+    factor_descriptions: Mapping[str, str] = {}
+    display_name = ""
+    demo_settings: Sequence[str] = ()
     pages: Sequence[str] = ()
     questions: Mapping[str, str] = {}
     """Each question's name, and its right answer: "left" or "right"."""

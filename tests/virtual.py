@@ -23,7 +23,7 @@ def play(name, *changes, script=None, station=None, seed=0, who="01", kept=None,
     """
     (protocol,) = load_protocol(name, changes).protocols
     person = Person(who, {"better_casino": "left"} if kept is None else kept)
-    materials = protocol.experiment.look.gather(protocol.settings, False)
+    materials = protocol.materials(real=False)
     header = draw_header(name, protocol, person, Rig(triggers=[]), materials, seed, "simulated")
     station, recorder = station or VirtualStation(), MemoryRecorder()
     at_random = seat(cast(protocol, header, "random", {}), station.keyboard)

@@ -26,9 +26,9 @@ class _BoardLook(Look[Any]):
     def __init__(self) -> None:
         """A board brings its own drawings, so it needs no protocol."""
 
-    def compose(self, screen: Screen) -> list[Placed]:
+    def scene(self, screen: Screen) -> Scene:
         assert isinstance(screen, _Board)
-        return list(screen.parts)
+        return screen.parts
 
 
 def show(window: Window, scene: Scene, px_per_unit: float) -> None:

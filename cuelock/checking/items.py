@@ -1,6 +1,5 @@
 """One line of a check."""
 
-import re
 from dataclasses import dataclass
 
 from cuelock.errors import BadInput
@@ -19,15 +18,12 @@ class Item:
     result: str
     message: str
     remedy: str = ""
+    code: int | None = None
+    single_bit: bool = False
 
     @classmethod
     def failure(cls, name: str, error: BadInput | TaskError | DeviceError) -> "Item":
-        if isinstance(error, DeviceError):
-            return cls(name, FAILED, error.cause, error.remedy)
-        # A refusal ends with its remedy.
-        parts = re.fullmatch(r"(.*\.) ([A-Z].*)", str(error), re.DOTALL)
-        cause, remedy = parts.groups() if parts else (str(error), "Correct the protocol.")
-        return cls(name, FAILED, cause, remedy)
+        return cls(name, FAILED, error.cause, error.remedy or "Correct the protocol.")
 
     def __str__(self) -> str:
         result = self.result.upper() if self.result in (WARNING, FAILED) else self.result

@@ -1,6 +1,5 @@
 """Opening the trigger outputs, and sending test pulses through the scheduler that a run uses."""
 
-import math
 import time
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack
@@ -54,24 +53,22 @@ def codes_to_send(programme: SessionProtocol) -> list[tuple[int, str]]:
 
 def send(outputs: Sequence[Output], codes: Sequence[tuple[int, str]]) -> Iterator[Item]:
     triggers = Triggers(outputs, time.perf_counter)
-    for code, name in codes:
+
+    def advance() -> None:
+        time.sleep(max(0.0, triggers.next_tick - time.perf_counter()))
+        triggers.tick()
+
+    for index, (code, name) in enumerate(codes):
         time.sleep(BETWEEN_PULSES_S)
         try:
             triggers.send(code, time.perf_counter(), screen=True)
-            _finish(triggers)
+            triggers.finish(advance)
         finally:
             # Also after Ctrl-C, so that no line stays high.
-            _finish(triggers)
-            triggers.leave_at_zero()
+            triggers.finish(advance)
         if triggers.faults:
             yield Item(f"Code {code}", FAILED, " ".join(triggers.faults.values()), "Then send them again.")
             return
-        yield Item(f"Code {code}", SENT, name)
+        yield Item(f"Code {code}", SENT, name, code=code, single_bit=index < LINES)
     advice = "The recorder must show the same numbers in the same order. If not, see the wiring pages."
     yield Item("Test pulses", OK, f"{len(codes)} were sent.", advice)
-
-
-def _finish(triggers: Triggers) -> None:
-    while triggers.next_tick < math.inf:
-        time.sleep(max(0.0, triggers.next_tick - time.perf_counter()))
-        triggers.tick()

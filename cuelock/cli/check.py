@@ -5,11 +5,12 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
+from cuelock.built_in import BUILT_IN_PROTOCOLS
 from cuelock.cli.options import PROTOCOL_HELP, Changes, DataPath, RigPath
 
 
 def check(
-    protocol: Annotated[str, Argument(metavar="[PROTOCOL]", help=PROTOCOL_HELP)] = "casino",
+    protocol: Annotated[str, Argument(metavar="[PROTOCOL]", help=PROTOCOL_HELP)] = BUILT_IN_PROTOCOLS[0],
     rig: RigPath = None,
     data: DataPath = None,
     changes: Changes = None,
@@ -18,8 +19,8 @@ def check(
     key_wait: Annotated[float, Option(min=0, max=600, metavar="S", help="How long to wait for a key.")] = 20,
     as_json: Annotated[bool, Option("--json", help="Print each item as a line of JSON.")] = False,
 ) -> None:
-    """Check the screen, the keys, the trigger outputs, the disk and the faces."""
-    from cuelock.checking import rounds
+    """Check the screen, the keys, the trigger outputs, the disk and the stimulus files."""
+    from cuelock.checking import rig_check
     from cuelock.checking.items import FAILED
     from cuelock.config.protocols import load_protocol
     from cuelock.config.rig_file import load_rig
@@ -27,11 +28,11 @@ def check(
 
     programme, loaded_rig = load_protocol(protocol, changes or ()), load_rig(rig)
     if ruler:
-        items = rounds.ruler(loaded_rig)
+        items = rig_check.show_ruler(loaded_rig)
     elif pulses:
-        items = rounds.pulses(programme, loaded_rig)
+        items = rig_check.send_test_pulses(programme, loaded_rig)
     else:
-        items = rounds.everything(programme, loaded_rig, data or DEFAULT_FOLDERS[REAL], key_wait)
+        items = rig_check.check_everything(programme, loaded_rig, data or DEFAULT_FOLDERS[REAL], key_wait)
     failed = False
     for item in items:
         print(json.dumps(vars(item)) if as_json else item, flush=True)

@@ -7,12 +7,17 @@ from typing import Annotated
 
 from typer import Option
 
+from cuelock.built_in import BUILT_IN_TASKS
 from cuelock.errors import Quit
 
-SHORT = {
-    "casino": ("blocks=1", "trials_per_block=4", "practice_trials=0"),
-    "gonogo": ("trials_per_condition=2", "practice_trials=0"),
-}
+
+def short_protocols() -> dict[str, tuple[str, ...]]:
+    """Return the protocol of each built-in task, with the settings that make it short."""
+    from cuelock.experiment import load_experiment, load_script
+
+    return {
+        load_script(task).PROTOCOL: (*load_experiment(task).rules.demo_settings,) for task in BUILT_IN_TASKS
+    }
 
 
 def demo(
@@ -41,7 +46,8 @@ def _play(data: Path, watch: bool) -> None:
     from hardware.rig import Rig
 
     participant, rig = DataFolder(data).next_free_id(), Rig(triggers=[])
-    bookings = [RunRequest(load_protocol(*short), participant, rig, data, DRY_RUN) for short in SHORT.items()]
+    sessions = [load_protocol(*short) for short in short_protocols().items()]
+    bookings = [RunRequest(session, participant, rig, data, DRY_RUN) for session in sessions]
     with ExitStack() as claims:
         runs = [run for booking in bookings for run in prepare_runs(booking, claims)]
         conduct(runs, rig, data, attended=not watch, player="" if watch else None, brief=True)
@@ -54,7 +60,7 @@ def _simulate(data: Path) -> None:
 
     print("There is no display, so a simulated participant plays.")
     before = DataFolder(data).journals()
-    for name, changes in SHORT.items():
+    for name, changes in short_protocols().items():
         job = simulation.Simulation(name, changes, data, secrets.randbits(31))
         simulation.require_possible(job, 1)
         list(simulation.simulate(job, simulation.recruit(job, 1)))
@@ -64,5 +70,6 @@ def _simulate(data: Path) -> None:
 
 def _report(data: Path) -> None:
     from cuelock.analysis.behaviour import analyse
+    from cuelock.data.folder import DataFolder
 
-    print(f"\nReport: {analyse(data).write(data / 'derivatives' / 'report')}")
+    print(f"\nReport: {analyse(data).write(DataFolder(data).report_folder)}")

@@ -18,6 +18,7 @@ from cuelock.cli.launcher import launcher
 from cuelock.cli.replay import replay
 from cuelock.cli.run import run
 from cuelock.cli.simulate import simulate
+from cuelock.command_result import add_result
 from cuelock.errors import INPUT_ERRORS, Quit
 from hardware.errors import DeviceError
 
@@ -40,15 +41,19 @@ def _exit_status() -> Iterator[None]:
     try:
         yield
     except INPUT_ERRORS as error:
-        _stop(str(error), 2)
+        _stop(error.cause, error.remedy, 2)
     except DeviceError as error:
-        _stop(str(error), 1)
+        _stop(error.cause, error.remedy, 1)
     except Quit as reason:
-        _stop(f"Stopped: {str(reason).rstrip('.')}.", 1)
+        _stop(f"Stopped: {str(reason).rstrip('.')}.", "", 1)
+    except Exception as error:
+        add_result(cause=f"{type(error).__name__}: {error}")
+        raise
 
 
-def _stop(message: str, status: int) -> NoReturn:
-    typer.echo(message, err=True)
+def _stop(cause: str, remedy: str, status: int) -> NoReturn:
+    add_result(cause=cause, remedy=remedy)
+    typer.echo(f"{cause} {remedy}".strip(), err=True)
     sys.exit(status)
 
 

@@ -6,9 +6,10 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from cuelock.built_in import BUILT_IN_PROTOCOLS
 from cuelock.errors import BadInput
 
-PROTOCOL_HELP = "casino, casino-reversed, gonogo-monetary, gonogo-social, gonogo, or a file."
+PROTOCOL_HELP = f"{', '.join(BUILT_IN_PROTOCOLS)}, or a file."
 
 ProtocolName = Annotated[str, Argument(metavar="PROTOCOL", help=PROTOCOL_HELP)]
 Changes = Annotated[
@@ -21,5 +22,5 @@ Seed = Annotated[int | None, Option(metavar="N", help="Make the random draws rep
 
 def pairs(texts: Sequence[str] | None, option: str) -> dict[str, str]:
     if bad := [text for text in texts or () if "=" not in text]:
-        raise BadInput(f"{option} {bad[0]}: write NAME=VALUE.")
+        raise BadInput(f"{option} {bad[0]} is incomplete.", "Write NAME=VALUE.")
     return {name.strip(): value.strip() for name, _, value in (text.partition("=") for text in texts or ())}

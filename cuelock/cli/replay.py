@@ -20,7 +20,7 @@ def replay(
     from cuelock.running import replay as replaying
 
     if not 0.01 <= speed <= 1000:
-        raise BadInput(f"--speed is {speed}. Choose from 0.01 to 1000.")
+        raise BadInput(f"--speed is {speed}.", "Choose from 0.01 to 1000.")
     journal, replayed = read_journal(path), None
     try:
         replayed = replaying.replay(journal)

@@ -22,9 +22,9 @@ def run(
     ] = False,
     resume: Annotated[bool, Option("--resume", help="Go on with an unfinished run.")] = False,
     cell: Annotated[
-        list[str] | None, Option(metavar="NAME=LEVEL", help="Counterbalance by hand: better_casino=left.")
+        list[str] | None, Option(metavar="NAME=LEVEL", help="Choose the counterbalancing group by hand.")
     ] = None,
-    repeat: Annotated[bool, Option("--repeat", help="Give someone a second casino protocol.")] = False,
+    repeat: Annotated[bool, Option("--repeat", help="Run a task that the participant knows.")] = False,
     age: Annotated[int | None, Option(min=0, max=120, help="In years.")] = None,
     sex: Literal["female", "male", "other"] | None = None,
     handedness: Literal["right", "left", "ambidextrous"] | None = None,

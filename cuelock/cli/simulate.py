@@ -1,12 +1,12 @@
 """`cuelock simulate`"""
 
-import math
 import secrets
 from typing import Annotated
 
 from typer import Option
 
 from cuelock.cli.options import Changes, DataPath, ProtocolName, Seed, pairs
+from cuelock.data.files import parse_number
 from cuelock.errors import BadInput
 
 
@@ -14,7 +14,8 @@ def simulate(
     protocol: ProtocolName,
     count: Annotated[int, Option("-n", metavar="N", help="How many participants.")] = 1,
     player: Annotated[
-        str | None, Option(metavar="NAME", help="hierarchical or flat; M3, M2 or M1; or random.")
+        str | None,
+        Option(metavar="NAME", help="A learning model of the task (its first by default), or random."),
     ] = None,
     parameter: Annotated[
         list[str] | None, Option(metavar="NAME=VALUE", help="Give every player this value.")
@@ -42,9 +43,6 @@ def simulate(
 
 
 def _number(name: str, text: str) -> float:
-    try:
-        if math.isfinite(number := float(text)):
-            return number
-    except ValueError:
-        pass
-    raise BadInput(f"--parameter {name}={text}: give a number, like 0.2.")
+    if (number := parse_number(text)) is None:
+        raise BadInput(f"--parameter {name}={text} is not a number.", "Give a number, like 0.2.")
+    return number

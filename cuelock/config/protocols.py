@@ -4,23 +4,22 @@ import re
 import tomllib
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel
 
+from cuelock.built_in import BUILT_IN_PROTOCOLS, BUILT_IN_TASKS, PROTOCOL_FOLDER
 from cuelock.config.toml_files import MOST_LEVELS, parse_toml, read_toml, validate
 from cuelock.data.journal import Journal, encode
 from cuelock.data.locations import locate
 from cuelock.errors import BadInput
-from cuelock.experiment import BUILT_IN_TASKS, Experiment, load_experiment, load_script
+from cuelock.experiment import Experiment, load_experiment, load_script
 from hardware.keyboard import KEY_NAMES
 from tasks.settings import Settings, flatten, nearest_name
 from tasks.task import Task
 
-FOLDER = Path(str(files("experiments"))) / "protocols"
-BUILT_IN = ("casino", "casino-reversed", "gonogo-monetary", "gonogo-social", "gonogo")
+EXTENDS_EXAMPLE = f'extends = "{BUILT_IN_PROTOCOLS[0]}"'
 
 
 @dataclass(frozen=True)
@@ -48,6 +47,12 @@ class Protocol:
 
     def rules(self) -> Task[Any]:
         return self.experiment.rules(self.settings)
+
+    def materials(self, *, real: bool) -> dict[str, Any]:
+        """Read and check the wording and the stimulus files, and return them as the journal stores them."""
+        look, settings = self.experiment.look, self.settings
+        changes = read_toml(Path(settings.wording), allow_line_breaks=True) if settings.wording else {}
+        return {"wording": look.make_wording(settings, changes)} | look.gather(settings, real)
 
 
 @dataclass(frozen=True)
@@ -95,12 +100,12 @@ def load_protocol(name: str, changes: Sequence[str] = ()) -> SessionProtocol:
         (_,) = {tuple(sorted(parts)) for parts in orders.values()}
     except (AttributeError, TypeError, ValueError):
         raise BadInput(
-            f"{holder.source}: [orders.NAME] must give each level the same protocols, as gonogo.toml does."
+            f"{holder.source}: [orders.NAME] is not valid.", "Give each level a list of the same protocols."
         ) from None
     protocols = {level: [_protocol([*chain, *layers]) for chain in chains[level]] for level in chains}
     programme = SessionProtocol(name, protocols, factor)
     if len({*programme.labels}) < max(2, len(programme.labels)):
-        raise BadInput(f"{name}: an order needs two or more protocols, each with a label of its own.")
+        raise BadInput(f"{name}: an order needs two or more protocols.", "Give each a label of its own.")
     return programme
 
 
@@ -113,7 +118,7 @@ def restore_protocol(journal: Journal) -> Protocol:
 
 
 def is_built_in(name: str) -> bool:
-    return name.strip().lower() in BUILT_IN
+    return name.strip().lower() in BUILT_IN_PROTOCOLS
 
 
 def protocol_of_script(script: Any, name: str) -> str:
@@ -122,54 +127,62 @@ def protocol_of_script(script: Any, name: str) -> str:
     A copy of a built-in script that has its own rules or look must run those, and not the protocol's task.
     """
     own, path = getattr(script, "experiment", None), Path(getattr(script, "__file__", "")).resolve()
-    if not isinstance(own, Experiment) or path.parent == FOLDER.parent.resolve():
+    if not isinstance(own, Experiment) or path.parent == PROTOCOL_FOLDER.parent.resolve():
         return name
     protocols = load_protocol(name).protocols
-    if any(Path(protocol.task) == path or protocol.experiment == own for protocol in protocols):
+    # An unchanged copy from an earlier release names no analysis.
+    built_in = [same for p in protocols for same in (p.experiment, replace(p.experiment, analysis=None))]
+    if own in built_in or any(Path(protocol.task) == path for protocol in protocols):
         return name
     if getattr(script, "PROTOCOL", None) != name:
         raise BadInput(
-            f"{path.name} makes an experiment of its own, but launches {name}, which runs another. "
-            f"To run yours with those settings, add the line PROTOCOL = {name!r} to the script."
+            f"{path.name} makes an experiment of its own, but launches {name}, which runs another.",
+            f"To run yours with those settings, add the line PROTOCOL = {name!r} to the script.",
         )
     return str(path)
 
 
 def _layers(name: str, folder: Path, above: tuple[Path, ...]) -> list[_Layer]:
-    path = (FOLDER / f"{name.strip().lower()}.toml" if is_built_in(name) else folder / name).resolve()
+    path = (
+        PROTOCOL_FOLDER / f"{name.strip().lower()}.toml" if is_built_in(name) else folder / name
+    ).resolve()
     if path.suffix.lower() == ".py" and path.is_file():
         return _script_layers(name, path, above)
     if path in above:
         loop = " → ".join(file.name for file in (*above, path))
-        raise BadInput(f"{above[0]}: `extends` goes round in a loop ({loop}). End it on a built-in protocol.")
+        raise BadInput(
+            f"{above[0]}: `extends` goes round in a loop ({loop}).", "End it on a built-in protocol."
+        )
     if not path.is_file():
-        nearest = nearest_name(name, [*BUILT_IN, *(file.name for file in folder.glob("*.toml"))])
-        hint = f"Did you mean {nearest}?" if nearest else f"Name a file, or one of: {', '.join(BUILT_IN)}."
-        raise BadInput(f"{f'{above[-1]}: ' if above else ''}There is no protocol {name!r}. {hint}")
+        nearest = nearest_name(name, [*BUILT_IN_PROTOCOLS, *(file.name for file in folder.glob("*.toml"))])
+        hint = (
+            f"Did you mean {nearest}?"
+            if nearest
+            else f"Name a file, or one of: {', '.join(BUILT_IN_PROTOCOLS)}."
+        )
+        raise BadInput(f"{f'{above[-1]}: ' if above else ''}There is no protocol {name!r}.", hint)
     values = read_toml(path)
     parent = values.pop("extends", None)
     if parent is not None and not isinstance(parent, str):
-        raise BadInput(f'{name}: extends names one protocol, like extends = "casino".')
+        raise BadInput(f"{name}: extends names one protocol.", f"Write, for example, {EXTENDS_EXAMPLE}.")
     below = _layers(parent, path.parent, (*above, path)) if parent else []
     return [*below, _Layer(name, path.parent, values)]
 
 
 def _script_layers(name: str, path: Path, above: tuple[Path, ...]) -> list[_Layer]:
     """A copy of a built-in script takes its settings from the protocol that its PROTOCOL names."""
-    own, base = (
-        _Layer(name, path.parent, {"task": path.name}),
-        getattr(load_script(str(path)), "PROTOCOL", None),
-    )
+    own = _Layer(name, path.parent, {"task": path.name})
+    base = getattr(load_script(str(path)), "PROTOCOL", None)
     if path in above or not isinstance(base, str) or (path.parent / base).resolve() in above:
         return [own]
     below = _layers(base, path.parent, (*above, path))
-    return [*below, own] if below[0].folder == FOLDER.resolve() else [own]
+    return [*below, own] if below[0].folder == PROTOCOL_FOLDER.resolve() else [own]
 
 
 def _change(text: str) -> _Layer:
     name, equals, value_text = (part.strip() for part in text.partition("="))
     if not (name and equals):
-        raise BadInput(f"--set {text}: write KEY=VALUE, like --set timing.iti=0.5")
+        raise BadInput(f"--set {text} is incomplete.", "Write KEY=VALUE, like --set timing.iti=0.5")
     try:
         value = parse_toml(f"{name} = {value_text}", "--set")
     except tomllib.TOMLDecodeError:
@@ -207,18 +220,18 @@ def _protocol(layers: list[_Layer]) -> Protocol:
     holder = next((layer for layer in reversed(layers) if "task" in layer.values), None)
     if holder is None:
         raise BadInput(
-            f'{layers[0].source} does not say what it is. Make its first line extends = "casino", '
-            f"or another of: {', '.join(BUILT_IN)}."
+            f"{layers[0].source} names no task.",
+            f"Make its first line {EXTENDS_EXAMPLE}, or name another of: {', '.join(BUILT_IN_PROTOCOLS)}.",
         )
     task = str(holder.values["task"])
     task = task if task in BUILT_IN_TASKS else str((holder.folder / task).resolve())
     rules = load_experiment(task).rules
     fallbacks: dict[str, Any] = {"label": re.sub("[^A-Za-z0-9]", "", Path(task).stem)}
-    shared = _Layer("shared.toml", FOLDER, read_toml(FOLDER / "shared.toml") | fallbacks)
+    shared = _Layer("shared.toml", PROTOCOL_FOLDER, read_toml(PROTOCOL_FOLDER / "shared.toml") | fallbacks)
     # Without stimuli of its own, a practice would teach what the trials are to measure.
     no_practice = {"practice_trials": 0} if rules.plan_practice is Task.plan_practice else {}
     defaults = _Layer(task, Path(task).parent, no_practice | _class_defaults(rules.settings_type))
-    built_in = [layer for layer in layers if layer.folder == FOLDER.resolve()]
+    built_in = [layer for layer in layers if layer.folder == PROTOCOL_FOLDER.resolve()]
     labs = [layer for layer in layers if layer not in built_in]
     layers = [shared, *built_in, defaults, *labs]
 
@@ -237,7 +250,7 @@ def _protocol(layers: list[_Layer]) -> Protocol:
     for name, key in settings.keys:
         if key not in KEY_NAMES:
             raise BadInput(
-                f"{source_of(f'keys.{name}')}: keys.{name} = {key!r} is no key. Use a letter, a digit, "
-                "f1 to f12, num_0 to num_9, space, left, right, up or down."
+                f"{source_of(f'keys.{name}')}: keys.{name} = {key!r} is no key.",
+                "Use a letter, a digit, f1 to f12, num_0 to num_9, space, left, right, up or down.",
             )
     return Protocol(task, settings, {name for name, layer in dict(setters).items() if layer is defaults})

@@ -16,14 +16,14 @@ def load_rig(path: Path | None, *, needed: bool = True) -> Rig:
         if not needed:
             return Rig(triggers=[])
         raise BadInput(
-            f"There is no {DEFAULT_RIG} here, and a real run needs a rig file. Start `cuelock` to set one "
-            "up, name one with --rig, or try the task with --dry-run."
+            f"There is no {DEFAULT_RIG} here, and a real run needs a rig file.",
+            "Start `cuelock` to set one up, name one with --rig, or try the task with --dry-run.",
         )
     path = path or DEFAULT_RIG
     rig = validate(Rig, read_toml(path), lambda _: str(path))
     if needed and (missing := [name for name in MEASURED if name not in rig.display.model_fields_set]):
         raise BadInput(
-            f"{path} lacks {' and '.join(missing)}, from which every stimulus gets its size. Measure the "
-            "screen's diagonal and its distance from the eyes, and give both under [display]."
+            f"{path} lacks {' and '.join(missing)}, from which every stimulus gets its size.",
+            "Measure the screen's diagonal and its distance from the eyes, and give both under [display].",
         )
     return rig

@@ -12,6 +12,7 @@ from pydantic_core import ErrorDetails
 
 from cuelock.data.files import read_text
 from cuelock.errors import BadInput
+from tasks.errors import join_problems
 from tasks.settings import nearest_name
 
 M = TypeVar("M", bound=BaseModel)
@@ -22,31 +23,34 @@ MOST_ERRORS = 5
 MOST_LEVELS = 20
 
 
-def read_toml(path: Path) -> dict[str, Any]:
+def read_toml(path: Path, *, allow_line_breaks: bool = False) -> dict[str, Any]:
     if path.is_file() and path.stat().st_size > LARGEST_BYTES:
-        raise BadInput(f"{path} is over 1 MB, so it is no settings file. Check the path.")
+        raise BadInput(f"{path} is over 1 MB, so it is no settings file.", "Check the path.")
     text = read_text(path)
     try:
-        return parse_toml(text, str(path))
+        return parse_toml(text, str(path), allow_line_breaks)
     except tomllib.TOMLDecodeError as error:
-        raise BadInput(_explain_syntax(path, text, str(error))) from None
+        raise _syntax_error(path, text, str(error)) from None
 
 
-def parse_toml(text: str, source: str) -> dict[str, Any]:
+def parse_toml(text: str, source: str, allow_line_breaks: bool = False) -> dict[str, Any]:
     """Raise TOMLDecodeError for bad syntax, and BadInput for valid TOML that cannot be a setting."""
     try:
         values = tomllib.loads(text)
-        _check_value(values, [], source)
+        for name, value in _nested_values(values, []):
+            # In double quotes, "C:\temp\files" is valid TOML for a tab and a form feed.
+            if isinstance(value, str) and re.search(r"[\x00-\x1f]", value) and not allow_line_breaks:
+                raise BadInput(f"{source}: {name} holds a backslash code.", WINDOWS_PATH)
     except tomllib.TOMLDecodeError:
         raise
     except (RecursionError, ValueError):
         raise BadInput(
-            f"{source} has a value that is nested too deeply, or is too long. Write name = value."
+            f"{source} has a value that is nested too deeply, or is too long.", "Write name = value."
         ) from None
     return values
 
 
-def _explain_syntax(path: Path, text: str, error: str) -> str:
+def _syntax_error(path: Path, text: str, error: str) -> BadInput:
     lines = text.split("\n")
     found = re.search(r"at line (\d+)", error)
     number = int(found[1]) if found else len(text.rstrip().split("\n"))
@@ -57,18 +61,17 @@ def _explain_syntax(path: Path, text: str, error: str) -> str:
         remedy = "This is set twice. Keep one."
     else:
         remedy = 'Write name = value, with text in "straight quotes", decimals like 0.5, and true or false.'
-    return f"{path}, line {number}: cannot read `{line[:80]}`. {remedy}"
+    return BadInput(f"{path}, line {number}: cannot read `{line[:80]}`.", remedy)
 
 
-def _check_value(value: Any, keys: list[str], source: str) -> None:
-    r"""In double quotes, "C:\temp\faces" is valid TOML for a tab and a form feed."""
+def _nested_values(value: Any, keys: list[str]) -> Iterator[tuple[str, Any]]:
     if len(keys) > MOST_LEVELS:
         raise RecursionError
     if isinstance(value, dict | list):
         for key, item in value.items() if isinstance(value, dict) else enumerate(value, 1):
-            _check_value(item, [*keys, str(key)], source)
-    elif isinstance(value, str) and re.search(r"[\x00-\x1f]", value):
-        raise BadInput(f"{source}: {'.'.join(keys)} holds a backslash code. {WINDOWS_PATH}")
+            yield from _nested_values(item, [*keys, str(key)])
+    else:
+        yield ".".join(keys), value
 
 
 def validate(model: type[M], values: Any, source_of: Callable[[str], str], context: Any = None) -> M:
@@ -78,29 +81,27 @@ def validate(model: type[M], values: Any, source_of: Callable[[str], str], conte
     except ValidationError as invalid:
         # A misspelt key is the cause of the missing one, so it goes first.
         errors = sorted(invalid.errors(), key=lambda error: error["type"] != "extra_forbidden")
-        raise BadInput("\n".join(_explain(model, e, source_of) for e in errors[:MOST_ERRORS])) from None
+        raise BadInput(
+            *join_problems([_explain(model, e, source_of) for e in errors[:MOST_ERRORS]])
+        ) from None
 
 
-def _explain(model: type[BaseModel], error: ErrorDetails, source_of: Callable[[str], str]) -> str:
+def _explain(model: type[BaseModel], error: ErrorDetails, source_of: Callable[[str], str]) -> tuple[str, str]:
     name = ".".join(str(part + 1) if isinstance(part, int) else part for part in error["loc"])
     value, message = error["input"], error["msg"].removeprefix("Value error, ")
+    source = source_of(name)
     if error["type"] == "extra_forbidden":
-        text = f"there is no setting {name}. {_suggest(model, str(error['loc'][-1]), name)}"
-    elif error["type"] == "missing":
-        text = f"{name} is missing. Add it."
-    elif error["type"].startswith("union_tag"):
-        text = f'{name} needs kind = "parallel", "serial" or "lsl".'
-    elif error["type"] == "model_type":
-        text = f"{name} is a section. Write [{name}] with its settings below it."
-    elif isinstance(value, Mapping):
-        text = f"{name}: {message}." if name else f"{message}."
-    else:
-        text = f"{name} = {_as_toml(value)}: {message.replace('Input should', 'it must')}."
-    return f"{source_of(name)}: {text}"
-
-
-def _as_toml(value: Any) -> str:
-    return (str(value).lower() if isinstance(value, bool) else repr(value))[:60]
+        return f"{source}: there is no setting {name}.", _suggest(model, str(error["loc"][-1]), name)
+    if error["type"] == "missing":
+        return f"{source}: {name} is missing.", "Add it."
+    if error["type"].startswith("union_tag"):
+        return f"{source}: {name} has no valid kind.", 'It needs kind = "parallel", "serial" or "lsl".'
+    if error["type"] == "model_type":
+        return f"{source}: {name} is a section.", f"Write [{name}] with its settings below it."
+    if isinstance(value, Mapping):
+        return ": ".join(filter(None, [source, name, f"{message}."])), "Correct these settings."
+    shown = (str(value).lower() if isinstance(value, bool) else repr(value))[:60]
+    return f"{source}: {name} = {shown}: {message.replace('Input should', 'it must')}.", "Correct the value."
 
 
 def _suggest(model: type[BaseModel], key: str, name: str) -> str:

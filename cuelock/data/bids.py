@@ -73,14 +73,12 @@ def write_tables(
 ) -> tuple[list[Path], list[Path]]:
     """Write a run's tables. Return those written, and those that could not be, as when Excel holds one."""
     stem = table_stem(root, journal)
-    columns, trial_sidecar = trial_columns(journal), json_text(_task(journal) | describe_trials(journal))
+    columns, events, task = trial_columns(journal), event_rows(journal), {"TaskName": journal.header["label"]}
     texts = {
         "_beh.tsv": table_text(columns, trial_rows(journal)),
-        "_beh.json": trial_sidecar,
-        "_events.tsv": table_text(EVENT_COLUMNS + MORE_EVENT_COLUMNS, events := event_rows(journal)),
-        "_events.json": json_text(
-            _task(journal) | describe_events(journal, {e["trial_type"] for e in events})
-        ),
+        "_beh.json": json_text(task | describe_trials(journal)),
+        "_events.tsv": table_text(EVENT_COLUMNS + MORE_EVENT_COLUMNS, events),
+        "_events.json": json_text(task | describe_events(journal, {e["trial_type"] for e in events})),
     }
     if practice := trial_rows(journal, "practice"):
         texts |= {"_acq-practice_beh.tsv": table_text(columns, practice)}
@@ -90,7 +88,8 @@ def write_tables(
         if only_missing and path.exists():
             continue
         try:
-            written += [path] * replace_keeping_old(path, text, journal.path.parent / "replaced")
+            if replace_keeping_old(path, text, journal.path.parent / "replaced"):
+                written.append(path)
         except OSError:
             refused.append(path)
     return written, refused
@@ -169,10 +168,6 @@ def describe_events(journal: Journal, trial_types: set[str]) -> dict[str, Any]:
             "ScreenRefreshRate": journal.events[0]["refresh_hz"] if journal.events else display.refresh_hz,
         },
     }
-
-
-def _task(journal: Journal) -> dict[str, Any]:
-    return {"TaskName": journal.header["label"]}
 
 
 def json_text(values: Mapping[str, Any]) -> str:

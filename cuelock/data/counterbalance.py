@@ -24,34 +24,41 @@ class Cells:
         peers: Collection[str] = (),
     ) -> None:
         self._factors, self._kept = factors, kept
-        cells = {who: _cell(levels) for who, levels in kept.items() if who not in excluded}
-        self._groups = (Counter(cells[who] for who in cells if who in peers), Counter(cells.values()))
+        groups = {who: _cell(levels) for who, levels in kept.items() if who not in excluded}
+        self._tallies = (Counter(groups[who] for who in groups if who in peers), Counter(groups.values()))
 
     def assign(self, participant: str, by_hand: Mapping[str, str] | None = None) -> dict[str, Any]:
         """Return what is kept for the participant, with a level for each factor.
 
         A level is chosen among those who share the participant's levels so far, and then among all, so
-        that the crossed cells fill evenly even when the tasks are run on different days.
+        that the crossed groups fill evenly even when the tasks are run on different days.
         """
         kept = dict(self._kept.get(participant, {}))
         for name, level in (by_hand or {}).items():
             if level not in self._factors.get(name, ()):
-                cells = ", ".join(f"{factor}={one}" for factor, all_ in self._factors.items() for one in all_)
-                raise BadInput(f"This protocol has no cell {name}={level}. It has: {cells or 'none'}.")
+                groups = ", ".join(
+                    f"{factor}={one}" for factor, all_ in self._factors.items() for one in all_
+                )
+                raise BadInput(
+                    f"This protocol has no group {name}={level}.", f"Choose from: {groups or 'none'}."
+                )
             if kept.setdefault(name, level) != level:
-                raise BadInput(f"{participant} has {name}={kept[name]} already, and keeps it. Drop --cell.")
+                raise BadInput(
+                    f"{participant} has {name}={kept[name]} already, and keeps it.",
+                    "Leave the counterbalancing automatic.",
+                )
         for name, levels in self._factors.items():
             if name not in kept:
                 counts = [self._counts(kept, {name: level}) for level in levels]
                 kept[name] = levels[counts.index(min(counts))]
-        for group in self._groups:
-            group[_cell(kept)] += 1
+        for tally in self._tallies:
+            tally[_cell(kept)] += 1
         return kept
 
     def _counts(self, kept: Kept, level: Kept) -> list[int]:
         return [
-            sum(count for cell, count in group.items() if cell >= wanted)
-            for group in self._groups
+            sum(count for group, count in tally.items() if group >= wanted)
+            for tally in self._tallies
             for wanted in (_cell({**kept, **level}), _cell(level))
         ]
 

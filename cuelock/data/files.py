@@ -3,6 +3,7 @@
 import csv
 import io
 import itertools
+import math
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -12,17 +13,28 @@ from typing import Any
 from cuelock.errors import BadInput
 
 MISSING = "n/a"
+# What people and programs write for a missing value, in lower case.
+MISSING_WORDS = frozenset({"", MISSING, "#n/a", "na", "nan", "none", "null"})
 # A sign alone, or before a plain number, is harmless in a spreadsheet.
 _FORMULA = re.compile(r"\s*(?![+-][\d.,]+([eE][+-]?\d+)?\Z)[=+@-].", re.DOTALL)
+
+
+def parse_number(text: str) -> float | None:
+    """Return a finite number, which may have a typographic minus or a decimal comma, or else None."""
+    try:
+        number = float(text.replace("−", "-").replace(",", "."))
+    except ValueError:
+        return None
+    return number if math.isfinite(number) else None
 
 
 def read_text(path: Path) -> str:
     try:
         return path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:
-        raise BadInput(f"{path} is not UTF-8 text. Save it again with the encoding UTF-8.") from None
+        raise BadInput(f"{path} is not UTF-8 text.", "Save it again with the encoding UTF-8.") from None
     except OSError as error:
-        raise BadInput(f"{path} cannot be read: {error.strerror}. Check the path.") from None
+        raise BadInput(f"{path} cannot be read: {error.strerror}.", "Check the path.") from None
 
 
 def read_table(path: Path) -> tuple[list[str], list[tuple[int, list[str]]]]:
@@ -33,7 +45,7 @@ def read_table(path: Path) -> tuple[list[str], list[tuple[int, list[str]]]]:
     separator = "\t" if "\t" in heading else max(",;", key=heading.count)
     rows = _split_rows(path, text, separator)
     if not rows:
-        raise BadInput(f"{path} is empty. It needs a row of column names, and the data below.")
+        raise BadInput(f"{path} is empty.", "It needs a row of column names, and the data below.")
     # Rows with one cell above the column names are a title.
     first = next((n for n, (_, cells) in enumerate(rows) if sum(map(bool, cells)) > 1), 0)
     (names_line, names), rows = rows[first], rows[first + 1 :]
@@ -42,8 +54,8 @@ def read_table(path: Path) -> tuple[list[str], list[tuple[int, list[str]]]]:
     for line, cells in rows:
         if any(cells[len(names) :]):
             raise BadInput(
-                f"{path}, line {names_line} has {len(names)} column names, but line {line} has more cells. "
-                "Delete any title above the column names, and give every column a name."
+                f"{path}, line {names_line} has {len(names)} column names, but line {line} has more cells.",
+                "Delete any title above the column names, and give every column a name.",
             )
         cells[:] = (cells + [""] * len(names))[: len(names)]
     return names, rows
@@ -63,8 +75,8 @@ def _split_rows(path: Path, text: str, separator: str) -> list[tuple[int, list[s
             line = reader.line_num + 1
     except csv.Error:
         raise BadInput(
-            f'{path}, line {line} cannot be split into cells. Remove any quote mark (") that has no partner, '
-            "or save the file again as CSV or TSV."
+            f"{path}, line {line} cannot be split into cells.",
+            'Remove any quote mark (") that has no partner, or save the file again as CSV or TSV.',
         ) from None
     return rows
 
@@ -74,18 +86,14 @@ def table_text(columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> str
     text = io.StringIO()
     writer = csv.writer(text, delimiter="\t", lineterminator="\n")
     writer.writerow(map(escape_formula, columns))
-    writer.writerows(
-        [
-            escape_formula(cell)
-            if isinstance(cell, str)
-            else MISSING
-            if cell is None or cell != cell
-            else cell
-            for cell in map(row.get, columns)
-        ]
-        for row in rows
-    )
+    writer.writerows([_table_cell(row.get(name)) for name in columns] for row in rows)
     return text.getvalue()
+
+
+def _table_cell(value: Any) -> Any:
+    if isinstance(value, str):
+        return escape_formula(value)
+    return MISSING if value is None or value != value else value
 
 
 def escape_formula(text: str) -> str:

@@ -32,6 +32,10 @@ class DataFolder:
         above = journal.resolve().parents
         return cls(above[2]) if len(above) > 2 and above[1].name == "sourcedata" else None
 
+    @property
+    def report_folder(self) -> Path:
+        return self.root / "derivatives" / "report"
+
     def journal_path(self, participant: str, label: str) -> Path:
         return self.root / "sourcedata" / f"sub-{participant}" / f"sub-{participant}_task-{label}.jsonl"
 
@@ -61,7 +65,7 @@ class DataFolder:
         return _kept(self.runs.values())
 
     def participants(self) -> Participants:
-        return Participants(self.root, self.ids)
+        return Participants(self.root, self.ids, {})
 
     def exclusion_path(self, participant: str) -> Path:
         """A file for each person survives when two data folders are copied into one."""
@@ -112,8 +116,8 @@ class DataFolder:
         if others := [path for path, run in self.runs.items() if (run["mode"] == REAL) != (mode == REAL)]:
             held = "dry runs or simulations" if mode == REAL else "real participants"
             raise BadInput(
-                f"{self.root} holds {held}, such as {others[0].name}, and the two never mix. "
-                "Name another folder with --data."
+                f"{self.root} holds {held}, such as {others[0].name}, and the two never mix.",
+                "Name another folder with --data.",
             )
         self.require_writable()
 
@@ -126,13 +130,15 @@ class DataFolder:
             probe.unlink()
         except OSError as error:
             raise BadInput(
-                f"The data folder {self.root} cannot be written: {error.strerror}. Use another folder."
+                f"The data folder {self.root} cannot be written: {error.strerror}.", "Use another folder."
             ) from None
         return nearest
 
-    def register(self, runs: Iterable[Mapping[str, Any]]) -> bool:
+    def register(self, runs: Collection[Mapping[str, Any]]) -> bool:
         """Bring the dataset's own files up to date. Return False if they cannot be written just now."""
-        participants = self.participants()
+        factors = {name: name for run in runs for name in levels_of(run["kept"])}
+        factors |= {name: f"Counterbalanced: {text}" for run in runs for name, text in run["factors"].items()}
+        participants = Participants(self.root, self.ids, factors)
         for run in runs:
             participants.fill(run["participant"], run["details"] | levels_of(run["kept"]))
         for who, reason in self.excluded.items():
@@ -155,13 +161,13 @@ class DataFolder:
     def exclude(self, participant: str, reason: str) -> None:
         """The file comes first, so that nothing wrong with participants.tsv can stop an exclusion."""
         if not is_reason(reason):
-            raise BadInput("An exclusion needs a reason. Say in a few words what happened, without names.")
+            raise BadInput("An exclusion needs a reason.", "Say in a few words what happened, without names.")
         self._require_known(participant)
         path = self.exclusion_path(participant)
         try:
             write_whole(path, " ".join(reason.replace('"', "'").split()) + "\n", sync=True)
         except OSError as error:
-            raise BadInput(f"{path} cannot be written: {error.strerror}. Check the disk.") from None
+            raise BadInput(f"{path} cannot be written: {error.strerror}.", "Check the disk.") from None
         with suppress(BadInput, OSError):
             self._clear_reason(participant)
         DataFolder(self.root).catch_up()
@@ -174,12 +180,12 @@ class DataFolder:
             self.exclusion_path(participant).unlink(missing_ok=True)
         except OSError as error:
             raise BadInput(
-                f"{error.filename2 or error.filename}: {error.strerror}. Close that file."
+                f"{error.filename2 or error.filename}: {error.strerror}.", "Close that file."
             ) from None
 
     def _require_known(self, participant: str) -> None:
         if participant not in self.ids and participant not in self.participants().rows:
-            raise BadInput(f"There is no participant {participant} in {self.root}. Check the ID.")
+            raise BadInput(f"There is no participant {participant} in {self.root}.", "Check the ID.")
 
     def _clear_reason(self, participant: str) -> None:
         participants = self.participants()
@@ -196,4 +202,4 @@ def _kept(runs: Iterable[Mapping[str, Any]]) -> dict[str, dict[str, Any]]:
 
 
 def brief(header: Mapping[str, Any]) -> dict[str, Any]:
-    return {name: header[name] for name in _BRIEF_KEYS}
+    return {name: header[name] for name in _BRIEF_KEYS} | {"factors": header.get("factors", {})}

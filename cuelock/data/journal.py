@@ -53,17 +53,17 @@ def read_header(path: Path) -> dict[str, Any]:
         with path.open("rb") as file:
             header = _parse(file.readline())
     except OSError as error:
-        raise BadInput(f"{path} cannot be read: {error.strerror}. Check the path.") from None
+        raise BadInput(f"{path} cannot be read: {error.strerror}.", "Check the path.") from None
     version = header.get("format")
     if isinstance(version, int) and version > FORMAT:
-        raise BadInput(f"{path} has the newer journal format {version}. Upgrade cuelock to open it.")
+        raise BadInput(f"{path} has the newer journal format {version}.", "Upgrade cuelock to open it.")
     # These two become parts of paths.
     named = all(str(header.get(key)).isalnum() for key in ("participant", "label"))
     typed = all(isinstance(header.get(key), kind) for key, kind in _HEADER_TYPES.items())
-    if version != FORMAT or not named or not typed:
+    if version != FORMAT or not named or not typed or not isinstance(header.get("factors", {}), dict):
         raise BadInput(
-            f"{path} is empty, is no journal, or has a damaged first line. Journals are the .jsonl files "
-            "under sourcedata; restore a damaged one from a backup."
+            f"{path} is empty, is no journal, or has a damaged first line.",
+            "Journals are the .jsonl files under sourcedata; restore a damaged one from a backup.",
         )
     return header
 
@@ -72,7 +72,7 @@ def read_journal(path: Path) -> Journal:
     journal = Journal(path, read_header(path), EventReader(path).read(to_the_end=True))
     if event := _after_missing_lines(journal):
         place = f"{event['phase']} {event.get('trial', '')}".strip()
-        raise BadInput(f"{path} is damaged: lines are missing near {place}. Restore it from a backup.")
+        raise BadInput(f"{path} is damaged: lines are missing near {place}.", "Restore it from a backup.")
     return journal
 
 
@@ -104,7 +104,7 @@ def reading(path: Path) -> Iterator[None]:
     try:
         yield
     except (AttributeError, LookupError, TypeError, ValueError, RuntimeError) as error:
-        raise BadInput(f"{path} is damaged ({error!r}). Restore it from a backup.") from error
+        raise BadInput(f"{path} is damaged ({error!r}).", "Restore it from a backup.") from error
 
 
 class EventReader:
@@ -145,7 +145,8 @@ class EventReader:
             whole = False
         if not whole:
             raise BadInput(
-                f"{self._path} is damaged at line {self._torn_line or self._lines}. Restore it from a backup."
+                f"{self._path} is damaged at line {self._torn_line or self._lines}.",
+                "Restore it from a backup.",
             )
         self._torn_line = None
         self._events += 1

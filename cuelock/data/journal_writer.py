@@ -22,7 +22,7 @@ def create_journal(
     path: Path, header: Mapping[str, Any], events: Iterable[Event] = (), *, sync: bool
 ) -> None:
     if path.exists():
-        raise BadInput(f"{path} exists already, and a journal is never overwritten. Use another ID.")
+        raise BadInput(f"{path} exists already, and a journal is never overwritten.", "Use another ID.")
     write_whole(path, b"\n".join([encode(header), *map(encode, events), b""]).decode(), sync=sync)
 
 

@@ -20,7 +20,7 @@ def _locked(file: Path, wait_s: float, doing: str) -> Iterator[None]:
     try:
         lock = FileLock(file).acquire(wait_s)
     except Timeout:
-        raise BadInput(f"Another cuelock is {doing} right now. Let it end, or quit it.") from None
+        raise BadInput(f"Another cuelock is {doing} right now.", "Let it end, or quit it.") from None
     with lock:
         yield
 

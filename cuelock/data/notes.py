@@ -45,7 +45,7 @@ class Notes:
         names, rows = read_table(self.path)
         names = [name.lower() for name in names]
         if missing := [name for name in COLUMNS if name not in names]:
-            raise BadInput(f"{self.path} has no column {missing[0]}. Mend its first row.")
+            raise BadInput(f"{self.path} has no column {missing[0]}.", "Mend its first row.")
         return names, [cells for _, cells in rows]
 
     def add(self, kind: str, text: str = "", trial: int = 0, phase: str = "") -> Note:
@@ -59,7 +59,7 @@ class Notes:
         note = replace(note, text=escape_formula(words))
         names, rows = self._table()
         if rows and "\t" not in read_text(self.path):
-            raise BadInput(f"{self.path} has lost its tabs. Save it again as tab-separated text.")
+            raise BadInput(f"{self.path} has lost its tabs.", "Save it again as tab-separated text.")
         cells = {name: value or None for name, value in asdict(note).items()}
         heading, row = table_text(names, [cells]).split("\n", 1)
         try:
@@ -71,5 +71,5 @@ class Notes:
                     before = heading + "\n"
                 file.write((before + row).encode())
         except OSError as error:
-            raise BadInput(f"{self.path} cannot be written: {error.strerror}. Close it.") from None
+            raise BadInput(f"{self.path} cannot be written: {error.strerror}.", "Close it.") from None
         return note

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from cuelock.data.files import MISSING, read_table, read_text, table_text, write_whole
+from cuelock.data.files import MISSING, MISSING_WORDS, read_table, read_text, table_text, write_whole
 from cuelock.errors import BadInput
 
 ID, EXCLUDED = "participant_id", "exclusion_reason"
@@ -16,17 +16,14 @@ _DESCRIPTIONS = {
     "age": {"Description": "Age at the first run", "Units": "year"},
     "sex": {"Description": "As the participant gave it"},
     "handedness": {"Description": "As the participant gave it"},
-    "better_casino": {"Description": "Counterbalanced: the side of the better casino"},
-    "gonogo_order": {"Description": "Counterbalanced: the Go/No-Go version that came first"},
     EXCLUDED: {"Description": "Why the participant is excluded. The record of it is beside their journals"},
 }
 # So version 0.1.0 described the column, when that was the only record of an exclusion.
 _ONLY_RECORD = {"Description": "Why the participant is left out of the analysis; n/a if they are not"}
-# Our columns, however a person retypes their names.
-_NAMES = {re.sub("[^a-z]", "", name): name for name in (ID, *_DESCRIPTIONS)}
-_NAMES |= dict.fromkeys(("exclusion", "exclusionreasons", "reasonforexclusion"), EXCLUDED)
 # What people type to say that someone is not excluded.
-_NO_REASON = re.compile(r"\W*(n\W?a|nan|none|null|nil|no|0|false|included|not excluded)?\W*", re.IGNORECASE)
+_NO_REASON = re.compile(
+    rf"\W*({'|'.join(MISSING_WORDS)}|n\Wa|nil|no|0|false|included|not excluded)\W*", re.IGNORECASE
+)
 
 
 def is_reason(text: str | None) -> bool:
@@ -38,8 +35,8 @@ def clean_id(text: str) -> str:
     participant = re.sub("^sub-", "", text.strip(), flags=re.IGNORECASE)
     if not re.fullmatch(f"[A-Za-z0-9]{{1,{LONGEST_ID}}}", participant):
         raise BadInput(
-            f"{text[:60]!r} cannot be a participant's ID. Use up to {LONGEST_ID} letters (A to Z) and "
-            "digits, like 007 or P12."
+            f"{text[:60]!r} cannot be a participant's ID.",
+            f"Use up to {LONGEST_ID} letters (A to Z) and digits, like 007 or P12.",
         )
     return participant
 
@@ -53,18 +50,20 @@ def refuse_look_alike(participant: str, known: Iterable[str]) -> None:
     twins = [other for other in known if look_alike(other) == look_alike(participant)]
     if twins and participant not in twins:
         raise BadInput(
-            f"{participant} is too like {twins[0]}, who is in this data folder already. "
-            f"Write {twins[0]} for the same person, or choose another ID."
+            f"{participant} is too like {twins[0]}, who is in this data folder already.",
+            f"Write {twins[0]} for the same person, or choose another ID.",
         )
 
 
 class Participants:
     """The table as it is on disk. Its other rows and columns are kept as they are.
 
-    `known` are the IDs that have journals. A spreadsheet's 2 is read as their 02.
+    `known` are the IDs that have journals: a spreadsheet's 2 is read as 02. `factors` describes the
+    counterbalancing columns.
     """
 
-    def __init__(self, root: Path, known: Collection[str]) -> None:
+    def __init__(self, root: Path, known: Collection[str], factors: Mapping[str, str]) -> None:
+        self._descriptions = {name: {"Description": text} for name, text in factors.items()} | _DESCRIPTIONS
         self.path, self._sidecar = root / "participants.tsv", root / "participants.json"
         self.columns = [ID]
         self.rows: dict[str, dict[str, str | None]] = {}
@@ -73,15 +72,19 @@ class Participants:
         if EXCLUDED not in self.columns and (self._described() or {}).get(EXCLUDED) == _ONLY_RECORD:
             raise BadInput(
                 f"{self.path} had a column {EXCLUDED}, which is gone, so excluded people would be analysed. "
-                "Give the column that name again. If nobody is excluded, add it as an empty column."
+                "Give the column that name again.",
+                "If nobody is excluded, add it as an empty column.",
             )
 
     def _read(self, known: Collection[str]) -> None:
         names, lines = read_table(self.path)
-        names = [_NAMES.get(re.sub(r"[\W_]", "", name.lower()), name) for name in names]
+        # Recognise our columns, however a person has retyped their names.
+        ours = {re.sub(r"[\W_]", "", name.lower()): name for name in (ID, *self._descriptions)}
+        ours |= dict.fromkeys(("exclusion", "exclusionreasons", "reasonforexclusion"), EXCLUDED)
+        names = [ours.get(re.sub(r"[\W_]", "", name.lower()), name) for name in names]
         if ID not in names or "" in names or len(set(names)) < len(names):
             raise BadInput(
-                f"{self.path}: the first row must name each column once, and one {ID}. Correct it."
+                f"{self.path}: the first row must name each column once, and one {ID}.", "Correct it."
             )
         self.columns += [name for name in names if name != ID]
         spellings, typed = {look_alike(who): who for who in known}, set()
@@ -90,9 +93,9 @@ class Participants:
             try:
                 who = clean_id(row.get(ID, ""))
             except BadInput as error:
-                raise BadInput(f"{self.path}, line {line}: {error}") from None
+                raise BadInput(f"{self.path}, line {line}: {error.cause}", error.remedy) from None
             if who in typed:
-                raise BadInput(f"{self.path}, line {line}: sub-{who} is there twice. Keep one row.")
+                raise BadInput(f"{self.path}, line {line}: sub-{who} is there twice.", "Keep one row.")
             typed.add(who)
             if not is_reason(row.get(EXCLUDED)):
                 row.pop(EXCLUDED, None)
@@ -116,12 +119,13 @@ class Participants:
         for name, value in values.items():
             if value is not None and row.get(name) is None:
                 row[name] = str(value)
-                self.columns += [name] * (name not in self.columns)
+                if name not in self.columns:
+                    self.columns.append(name)
 
     def save(self) -> None:
         write_whole(self.path, table_text(self.columns, self.rows.values()))
         # A spoilt sidecar is left for the validator to point out.
         if (described := self._described()) is not None:
-            plain = {name: _DESCRIPTIONS.get(name, {"Description": name}) for name in self.columns[1:]}
+            plain = {name: self._descriptions.get(name, {"Description": name}) for name in self.columns[1:]}
             own = {name: entry for name, entry in described.items() if entry != _ONLY_RECORD}
             write_whole(self._sidecar, json.dumps(plain | own, indent=1, ensure_ascii=False) + "\n")

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from cuelock.data.journal import Event, Journal
+from tasks.settings import format_money
 from tasks.task import ENOUGH_TRIALS
 
 MANY_STRAYS = 0.25
@@ -61,7 +62,8 @@ class Progress:
     def _add_screen(self, event: Event) -> None:
         elapsed, self._previous_t = event["t"] - self._previous_t, event["t"]
         self.seconds += elapsed
-        self._trial_seconds += elapsed * (self.phase in ("trial", "block", "rest"))
+        if self.phase in ("trial", "block", "rest"):
+            self._trial_seconds += elapsed
         self.phase, shows = event["phase"], event.get("shows", {})
         self.problem = shows["problem"] if self.phase == "pause" else ""
         self.balance_cents += event.get("cents", 0)
@@ -102,16 +104,16 @@ class Progress:
         return {name: self.usable[name] for name, marker in self.header["markers"].items() if marker["cell"]}
 
     def money(self, cents: int) -> str:
-        return f"{'-' * (cents < 0)}{self.header['settings']['currency']}{abs(cents) / 100:.2f}"
+        return format_money(cents, self.header["settings"]["currency"])
 
     def line(self) -> str:
         """The state of a running task, in one line."""
         parts = [f"Trial {self.trials_done}/{self.header['trials']}"]
         parts += [] if self.seconds_left is None else [f"{math.ceil(self.seconds_left / 60)} min left"]
-        parts += [self.money(self.balance_cents)] * self.header["pays"]
+        parts += [self.money(self.balance_cents)] if self.header["pays"] else []
         parts += [f"missed {self.missed}"]
         parts += [f"{name.replace('_', ' ')} {len(trials)}" for name, trials in self.strays.items()]
-        parts += [f"late frames {self.late_frames}"]
+        parts += [f"dropped frames {self.late_frames}"]
         return ", ".join([*parts, f"markers delayed {self.markers_delayed}, lost {self.markers_lost}"])
 
     def summary(self, *, brief: bool = False) -> list[str]:
@@ -119,9 +121,9 @@ class Progress:
         return [
             f"Trials: {self._trials_begun} of {self.header['trials']} "
             f"({self.missed} missed, {self.interrupted} interrupted).",
-            f"Late frames: {self.late_frames}. "
+            f"Dropped frames: {self.late_frames}. "
             f"Markers: {self.markers_sent}, {self.markers_delayed} delayed, {self.markers_lost} lost.",
-            *(() if brief else (*self._usable_trials(), *self._warnings())),
+            *(() if brief else (*self._usable_trials(), *self.warnings(), *self._wrong_answers())),
             *([f"Balance: {self.money(self.balance_cents)}."] if self.header["pays"] else []),
         ]
 
@@ -135,7 +137,7 @@ class Progress:
         for group, levels in groups.items():
             yield f"  {re.sub('[_/]', ' ', group)}: {', '.join(levels)}"
 
-    def _warnings(self) -> Iterator[str]:
+    def warnings(self) -> Iterator[str]:
         markers = self.header["markers"]
         few = [
             name for name, count in self.cells.items() if count < markers[name].get("enough", ENOUGH_TRIALS)
@@ -146,6 +148,9 @@ class Progress:
         for name, trials in self.strays.items():
             if len(trials) > MANY_STRAYS * self._trials_begun:
                 yield f"Warning: {len(trials)} trials had the flag {name}. Ask if it was clear when to press."
+
+    def _wrong_answers(self) -> Iterator[str]:
         if wrong := self.wrong_answers.total():
             names = ", ".join(f"“{name}”" for name in self.wrong_answers)
-            yield f"Note: {wrong} wrong answer{'s' * (wrong > 1)} on the instructions ({names}), asked again."
+            noun = "answer" if wrong == 1 else "answers"
+            yield f"Note: {wrong} wrong {noun} on the instructions ({names}), asked again."

@@ -24,7 +24,6 @@ from cuelock.launcher.monitor import Monitor
 from cuelock.launcher.requests import CHECK, Request, folder_for, require_rig, resumed_run
 from cuelock.launcher.sittings import sittings
 from cuelock.launcher.widgets import confirm, dress, say
-from tasks.errors import TaskError
 
 POLL_MS = 500
 
@@ -45,15 +44,11 @@ class Launcher:
 
     def open(self, protocol: str) -> None:
         self._timer.start(POLL_MS)
-        for part in (
-            self._idle,
-            self.home.refresh,
-            self.home.form.clear,
-            lambda: self.home.form.offer(protocol),
-        ):
+        form = self.home.form
+        for part in (self._idle, self.home.refresh, form.clear, lambda: form.offer(protocol)):
             try:
                 part()
-            except (BadInput, TaskError, OSError) as error:
+            except (*INPUT_ERRORS, OSError) as error:
                 say(self.home.problem, str(error))
         self.home.setVisible(self.monitor.isHidden())
 
@@ -89,8 +84,9 @@ class Launcher:
         say(self.home.problem, "")
         require_rig()
         if not (protocol := self.home.form.protocol.currentText()):
-            raise BadInput("Choose a protocol first: its keys and codes are the ones to try.")
-        self._begin_check([*CHECK, *["--pulses"] * pulses, "--", protocol], None)
+            raise BadInput("The check needs a protocol's keys and codes.", "Choose a protocol first.")
+        options = ["--pulses"] if pulses else []
+        self._begin_check([*CHECK, *options, "--", protocol], None)
 
     def _begin_check(self, arguments: list[str], request: Request | None) -> None:
         self.check = Child(arguments)
@@ -114,8 +110,10 @@ class Launcher:
             return
         self._go_home()
         title = "The check failed" if complaint else "The check is done"
-        problem = "Put right what failed, and try again." if failed else complaint
-        results.show_check(self.home, title + ", so nothing was started" * bool(request), items, problem)
+        problem = "Correct what failed, and try again." if failed else complaint
+        results.show_check(
+            self.home, f"{title}, so nothing was started" if request else title, items, problem
+        )
 
     def _drop_check(self) -> None:
         if self.check:
@@ -147,19 +145,18 @@ class Launcher:
         follower.poll()
         if follower.moving and (path := follower.current):
             parts = len(follower.paths)
-            part = f"Part {follower.paths.index(path) + 1} of {parts}. " * (parts > 1)
+            part = f"Part {follower.paths.index(path) + 1} of {parts}. " if parts > 1 else ""
             self.monitor.show_progress(follower.parts[path], part)
 
     def _finish(self, follower: Follower) -> None:
         task, self.task, complaint = self.task, None, ""
         if task:
-            unwritten = [line for line in task.lines() if "could not be written" in line]
-            complaint = " ".join([task.complaint(), *unwritten]).strip()
+            complaint = f"{task.complaint()} {task.result('warning')}".strip()
             task.discard()
         self._go_home()
         follower.poll()
         if not follower.moving:
-            raise BadInput(f"The task did not start. {complaint}")
+            raise BadInput("The task did not start.", complaint)
         try:
             self.home.form.clear()
             self.home.refresh()
@@ -205,7 +202,7 @@ def open_launcher(protocol: str) -> int:
     application.setQuitOnLastWindowClosed(False)
     dress(application)
     launcher = Launcher()
-    # Without a hook, PyQt aborts on any error in a slot.
+    # Without a hook, PyQt aborts on any error in an event handler.
     sys.excepthook = launcher.report
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     launcher.open(protocol)

@@ -10,8 +10,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from cuelock.checking.items import Item
+from cuelock.command_result import RESULT_FILE_VARIABLE, read_result
 
-BAD_INPUT = 2
 # By SIGKILL and SIGTERM.
 KILLED = (-9, -15)
 if sys.platform == "win32":
@@ -25,13 +25,14 @@ class Child:
 
     def __init__(self, arguments: Sequence[str]) -> None:
         self._folder = Path(tempfile.mkdtemp(prefix="cuelock-"))
-        with (self._folder / "out").open("wb") as out, (self._folder / "err").open("wb") as err:
+        self._output, self._result = self._folder / "output", self._folder / "result"
+        with self._output.open("wb") as out:
             self.process = subprocess.Popen(
                 [sys.executable, "-P", "-m", "cuelock", *arguments],
                 stdin=subprocess.DEVNULL,
                 stdout=out,
-                stderr=err,
-                env=os.environ | {"PYTHONIOENCODING": "utf-8"},
+                stderr=subprocess.DEVNULL,
+                env=os.environ | {"PYTHONIOENCODING": "utf-8", RESULT_FILE_VARIABLE: str(self._result)},
                 start_new_session=True,
                 creationflags=OWN_CONSOLE,
             )
@@ -40,25 +41,24 @@ class Child:
     def running(self) -> bool:
         return self.process.poll() is None
 
-    def lines(self, stream: str = "out") -> list[str]:
+    def lines(self) -> list[str]:
         """Return the whole lines so far."""
-        return (self._folder / stream).read_text(encoding="utf-8", errors="replace").split("\n")[:-1]
+        return self._output.read_text(encoding="utf-8", errors="replace").split("\n")[:-1]
 
     def items(self) -> list[Item]:
         """Return what `check --json` has found so far. Libraries print here too."""
         return [Item(**json.loads(line)) for line in self.lines() if line.startswith('{"name"')]
 
+    def result(self, field: str) -> str:
+        return read_result(self._result).get(field, "")
+
     def complaint(self) -> str:
-        """Say why the command failed; "" if it did not."""
-        status, lines = self.process.returncode, [line for line in self.lines("err") if line.strip()]
-        if not status:
+        """Return why the command failed, or "" if it did not."""
+        if not self.process.returncode:
             return ""
-        if status == BAD_INPUT:
-            return "\n".join(lines)
-        if status in KILLED:
+        if self.process.returncode in KILLED:
             return "The program was ended from outside, or the PC ran out of memory."
-        # With any other status, the last line is some library's chatter.
-        return lines[-1] if status == 1 and lines else "The program crashed."
+        return f"{self.result('cause')} {self.result('remedy')}".strip() or "The program crashed."
 
     def discard(self) -> None:
         """End the process if it still runs, and remove what it printed."""

@@ -8,15 +8,15 @@ from PyQt6.QtCore import QTimer, QUrl
 from PyQt6.QtGui import QDesktopServices
 from PyQt6.QtWidgets import QDialog, QFileDialog, QInputDialog, QTextBrowser, QWidget
 
+from cuelock.data.folder import DataFolder
 from cuelock.errors import BadInput
 from cuelock.launcher.child import Child
 from cuelock.launcher.sittings import Sitting
 from cuelock.launcher.widgets import across, button, card, down, label, say
 
 POLL_MS = 200
-RECORDINGS = "Recordings (*.vhdr *.bdf *.edf *.cnt *.set *.fif *.xdf *.xdfz);;All files (*)"
+RECORDINGS = "Recordings (*.vhdr *.bdf *.edf *.cnt *.set *.fif *.xdf *.xdfz *.cdt *.dat *.raw);;All files (*)"
 ALL_PARTS = "all of them"
-VERDICT, REPORT = "Verdict", "Report: "
 
 
 def align(parent: QWidget, sitting: Sitting) -> None:
@@ -33,26 +33,19 @@ def align(parent: QWidget, sitting: Sitting) -> None:
         journals = journals if part == ALL_PARTS else {part: journals[part]}
     for name, journal in journals.items():
         title = f"{who} · {name} · {Path(recording).name}"
-        if not Errand(parent, title, ["align", "--", str(journal), recording], _verdict).run():
+        arguments = ["align", "--", str(journal), recording]
+        if not Errand(parent, title, arguments, lambda child: child.result("verdict")).run():
             return
 
 
-def report(parent: QWidget, data: Path) -> None:
-    Errand(parent, f"Report on “{data}”", ["analyse", "--", str(data)], _open_report).run()
+def report(parent: QWidget, folder: DataFolder) -> None:
+    arguments, page = ["analyse", "--", str(folder.root)], folder.report_folder.absolute() / "report.html"
+    Errand(parent, f"Report on “{folder.root}”", arguments, lambda _: _open_report(page)).run()
 
 
-def _last(lines: Sequence[str], start: str) -> str:
-    return next((line.removeprefix(start).strip() for line in reversed(lines) if line.startswith(start)), "")
-
-
-def _verdict(lines: Sequence[str]) -> str:
-    return _last(lines, VERDICT)
-
-
-def _open_report(lines: Sequence[str]) -> str:
-    page = Path(_last(lines, REPORT)).absolute()
+def _open_report(page: Path) -> str:
     if not QDesktopServices.openUrl(QUrl.fromLocalFile(str(page))):
-        raise BadInput(f"The report is written, but no browser opened. Open {page} yourself.")
+        raise BadInput("The report is written, but no browser opened.", f"Open {page} yourself.")
     return "The report opens in your browser."
 
 
@@ -60,7 +53,7 @@ class Errand(QDialog):
     """Modal, so that no task starts while the PC is busy. `conclude` puts a success into one line."""
 
     def __init__(
-        self, parent: QWidget, title: str, arguments: Sequence[str], conclude: Callable[[Sequence[str]], str]
+        self, parent: QWidget, title: str, arguments: Sequence[str], conclude: Callable[[Child], str]
     ) -> None:
         super().__init__(parent)
         self.setWindowTitle(f"cuelock: {arguments[0]}")
@@ -98,4 +91,4 @@ class Errand(QDialog):
         if complaint := self._child.complaint():
             say(self._problem, complaint)
         else:
-            say(self._state, self._conclude(lines))
+            say(self._state, self._conclude(self._child))

@@ -23,9 +23,9 @@ class Form(QWidget):
         self.age.setPlaceholderText(NOT_GIVEN)
         self.sex, self.handedness = choice(SEXES, NOT_GIVEN), choice(HANDS, NOT_GIVEN)
         self.dry_run = QCheckBox("Dry run (no triggers, kept apart)")
-        self.faces = button("Choose the faces…", self._choose_faces)
+        self.folder_button = button("", self._choose_folder)
         self.about = label("", "muted")
-        self.cells: dict[str, QComboBox] = {}
+        self.factors: dict[str, QComboBox] = {}
         self.protocol.setPlaceholderText("Choose…")
         self.protocol.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.protocol.currentIndexChanged.connect(lambda: self._show_protocol())
@@ -38,9 +38,9 @@ class Form(QWidget):
             self._rows.addRow(name, field)
             field.installEventFilter(self)
         self._rows.addRow(self.about)
-        self._rows.addRow(self.faces)
+        self._rows.addRow(self.folder_button)
         self._rows.addRow(self.dry_run)
-        self.faces.hide()
+        self.folder_button.hide()
 
     def eventFilter(self, watched: QObject | None, event: QEvent | None) -> bool:
         """A brush of the mouse wheel must not change the protocol."""
@@ -48,7 +48,7 @@ class Form(QWidget):
 
     def offer(self, chosen: str) -> None:
         """List the folder's protocols anew."""
-        chosen = chosen and offers.with_faces(chosen)
+        chosen = chosen and offers.with_folder(chosen)
         self.protocol.blockSignals(True)
         self.protocol.clear()
         self.protocol.addItems(dict.fromkeys(filter(None, [*offers.offered(), chosen])))
@@ -62,7 +62,7 @@ class Form(QWidget):
         self.participant.setModified(False)
         self.dry_run.setChecked(False)
         self.age.clear()
-        for box in (self.sex, self.handedness, *self.cells.values()):
+        for box in (self.sex, self.handedness, *self.factors.values()):
             box.setCurrentIndex(0)
         self.offer_id()
 
@@ -74,25 +74,27 @@ class Form(QWidget):
     def request(self) -> Request:
         details = {"age": self.age.text(), "sex": self.sex.currentData()}
         details["handedness"] = self.handedness.currentData()
-        cell = {name: box.currentData() for name, box in self.cells.items() if box.currentData()}
+        group = {name: box.currentData() for name, box in self.factors.items() if box.currentData()}
         protocol, typed_id = self.protocol.currentText(), self.participant.text()
-        return new_run(protocol, typed_id, self.dry_run.isChecked(), details, cell)
+        return new_run(protocol, typed_id, self.dry_run.isChecked(), details, group)
 
     def _show_protocol(self) -> None:
-        while self.cells:
-            self._rows.removeRow(self.cells.popitem()[1])
-        self.faces.hide()
+        while self.factors:
+            self._rows.removeRow(self.factors.popitem()[1])
+        self.folder_button.hide()
         say(self.about, "")
         if name := self.protocol.currentText():
             programme = load_protocol(name)
-            self.faces.setVisible(offers.lacking_faces(programme) is not None)
+            if setting := offers.missing_folder(programme):
+                self.folder_button.setText(f"Choose the {setting}…")
+                self.folder_button.show()
             for factor, levels in programme.factors.items():
-                box = self.cells[factor] = choice(levels, "automatic")
+                box = self.factors[factor] = choice(levels, "automatic")
                 box.setToolTip("Set this by hand only when a second PC shares the study.")
                 box.installEventFilter(self)
                 self._rows.insertRow(self._rows.rowCount() - 2, factor.replace("_", " ").capitalize(), box)
             say(self.about, offers.describe(programme))
 
-    def _choose_faces(self) -> None:
-        if folder := QFileDialog.getExistingDirectory(self, "The folder of your face set"):
-            self.offer(offers.save_faces(self.protocol.currentText(), Path(folder)))
+    def _choose_folder(self) -> None:
+        if folder := QFileDialog.getExistingDirectory(self, self.folder_button.text()):
+            self.offer(offers.save_folder(self.protocol.currentText(), Path(folder)))

@@ -33,11 +33,8 @@ class Home(QWidget):
         self._checks = [button("Check the rig", lambda: check(False))]
         self._checks.append(button("Send test pulses", lambda: check(True)))
         self.form.dry_run.toggled.connect(self._switch_folder)
-        for touched in (
-            self.form.participant.textEdited,
-            self.form.protocol.highlighted,
-            self.form.faces.pressed,
-        ):
+        form = self.form
+        for touched in (form.participant.textEdited, form.protocol.highlighted, form.folder_button.pressed):
             touched.connect(lambda: say(self.problem, ""))
 
         left = card(label("Next participant", "heading"), self.form, None, self._start)

@@ -13,7 +13,7 @@ from cuelock.launcher.following import Follower
 from cuelock.launcher.widgets import RED, across, button, card, down, items_html, label, say
 
 NOTE_KINDS = ("movement", "electrode", "talking", "drowsy", "other")
-FIGURES = ("Trials done", "Time left", "Balance", "Missed responses", "Late frames", "Markers")
+FIGURES = ("Trials done", "Time left", "Balance", "Missed responses", "Dropped frames", "Markers")
 DOING = {
     "ready": "Start the EEG recording, then press Enter.",
     "trial": "Running. Escape pauses after this trial; twice quits.",
@@ -76,9 +76,10 @@ class Monitor(QWidget):
         for figure in self.figures.values():
             figure.setText("–")
             figure.setStyleSheet("")
-        self.noted.setText("A click notes the time and the trial. Add words afterwards.")
+        self.noted.setText("A click notes the time and the trial. Add text afterwards.")
         say(self.problem, "")
-        say(self.notice, "DRY RUN: no triggers go out. " * dry_run + HANDS_OFF if follower else "")
+        notice = f"DRY RUN: no triggers are sent. {HANDS_OFF}" if dry_run else HANDS_OFF
+        say(self.notice, notice if follower else "")
 
     def show_items(self, items: Sequence[Item]) -> None:
         if items != self._shown:
@@ -110,9 +111,8 @@ class Monitor(QWidget):
 
     def _stamp(self, kind: str) -> None:
         if note := self.follower and self.follower.stamp(kind):
-            self.noted.setText(
-                f"Noted {kind} at {note.time[11:19]}" + f", trial {note.trial}" * bool(note.trial)
-            )
+            trial = f", trial {note.trial}" if note.trial else ""
+            self.noted.setText(f"Noted {kind} at {note.time[11:19]}{trial}")
         else:
             self.noted.setText("Not noted: the run has not begun.")
 

@@ -18,10 +18,8 @@ class NotesWindow(QDialog):
         self.setWindowTitle("cuelock: notes")
         self._files = [Notes(path) for path in journals]
         self._rows: list[tuple[Notes, Note, QLineEdit]] = []
-        self._table, self._problem = (
-            table("Time", "Task", "Trial", "Kind", "What happened"),
-            label("", "problem"),
-        )
+        self._table = table("Time", "Task", "Trial", "Kind", "What happened")
+        self._problem = label("", "problem")
         self._table.setEditTriggers(self._table.EditTrigger.NoEditTriggers)
         self._new = QLineEdit()
         self._new.setPlaceholderText("A new note")

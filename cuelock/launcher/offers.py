@@ -1,19 +1,20 @@
 """The protocols that the launcher offers, and the small file that gives a social one its faces."""
 
 import re
+from contextlib import suppress
+from dataclasses import replace
+from glob import escape
 from pathlib import Path
 
-from cuelock.config.protocols import BUILT_IN, Protocol, SessionProtocol, load_protocol
+from cuelock.built_in import BUILT_IN_PROTOCOLS
+from cuelock.config.protocols import SessionProtocol, load_protocol
 from cuelock.config.rig_writer import toml_value
 from cuelock.data.counterbalance import Cells
 from cuelock.data.files import write_whole
-from cuelock.errors import BadInput
-from stimuli import faces
-from tasks.gonogo.settings import GoNoGoSettings
+from cuelock.errors import INPUT_ERRORS, BadInput
 from tasks.random_draws import RandomGenerator
 from tasks.task import Setup
 
-SOCIAL = ("gonogo-social", "gonogo")
 # By their text, so that listing the folder runs no script, and a protocol with a slip in it is still listed.
 TELLTALES = {
     ".toml": rb"""(?m)^(\xef\xbb\xbf)?\s*((extends|task)\s*=|\[orders\.)""",
@@ -24,7 +25,7 @@ TELLTALES = {
 def offered() -> list[str]:
     """Return the lab's own files in the working folder, and then the built-in protocols."""
     own = [path.name for path in sorted(Path().iterdir()) if _is_protocol(path)]
-    return [name for name in (*own, *BUILT_IN) if with_faces(name) == name]
+    return [name for name in (*own, *BUILT_IN_PROTOCOLS) if with_folder(name) == name]
 
 
 def _is_protocol(path: Path) -> bool:
@@ -40,43 +41,38 @@ def describe(programme: SessionProtocol) -> str:
     kept = Cells(programme.factors, {}).assign("")
     parts = []
     for protocol in programme.protocols:
-        setup = Setup("", RandomGenerator(0), kept, protocol.experiment.look.gather(protocol.settings, False))
-        trials = sum(map(len, protocol.rules().plan(setup).blocks))
-        parts.append(f"{_title(protocol)}, {trials} trial{'s' * (trials != 1)}")
+        setup = Setup("", RandomGenerator(0), kept, protocol.materials(real=False))
+        task = protocol.rules()
+        trials = sum(map(len, task.plan(setup).blocks))
+        title = task.display_name or f"{Path(protocol.task).stem.capitalize()} task"
+        parts.append(f"{title}, {trials} {'trial' if trials == 1 else 'trials'}")
     return "\n".join(parts)
 
 
-def _title(protocol: Protocol) -> str:
-    if isinstance(protocol.settings, GoNoGoSettings):
-        return f"{protocol.settings.version.capitalize()} Go/No-Go"
-    return f"{Path(protocol.task).stem.capitalize()} task"
+def missing_folder(programme: SessionProtocol) -> str | None:
+    """Return the name of a folder setting that a real run still needs."""
+    names = (one.experiment.look.missing_folder(one.settings) for one in programme.protocols)
+    return next(filter(None, names), None)
 
 
-def _faces_file(name: str) -> Path:
-    return Path(f"{Path(name).stem}-with-faces.toml")
+def with_folder(name: str) -> str:
+    """Return the protocol that replaces `name` once its folder has been chosen."""
+    for path in Path().glob(f"{escape(Path(name).stem)}-with-*.toml"):
+        with suppress(*INPUT_ERRORS):
+            if path.stem == f"{Path(name).stem}-with-{missing_folder(load_protocol(name))}":
+                return path.name
+    return name
 
 
-def with_faces(name: str) -> str:
-    """Return the protocol that stands in for `name` once its faces have been chosen."""
-    return _faces_file(name).name if _faces_file(name).is_file() else name
-
-
-def lacking_faces(programme: SessionProtocol) -> GoNoGoSettings | None:
-    for protocol in programme.protocols:
-        settings = protocol.settings
-        if isinstance(settings, GoNoGoSettings) and settings.version == "social" and not settings.faces:
-            return settings
-    return None
-
-
-def save_faces(name: str, folder: Path) -> str:
-    """Check the folder, and return the new protocol's name. The two built-in ones share their faces."""
-    settings = lacking_faces(load_protocol(name))
-    if settings is None:
-        raise BadInput(f"{name} needs no faces, or has them. To change them, edit that file.")
-    faces.find(str(folder), settings.women, settings.men)
-    for base in SOCIAL if name in SOCIAL else [name]:
-        if with_faces(base) == base:
-            lines = [f"extends = {toml_value(base)}", f"faces = {toml_value(folder.absolute().as_posix())}"]
-            write_whole(_faces_file(base), "\n".join([*lines, ""]))
-    return with_faces(name)
+def save_folder(name: str, folder: Path) -> str:
+    """Check the folder, and return the new protocol's name. Built-in protocols that need it share it."""
+    programme, location = load_protocol(name), folder.absolute().as_posix()
+    if not (setting := missing_folder(programme)):
+        raise BadInput(f"{name} needs no folder, or has one.", "To change it, edit that file.")
+    for one in programme.protocols:
+        replace(one, settings=one.settings.model_copy(update={setting: location})).materials(real=False)
+    for base in BUILT_IN_PROTOCOLS if name in BUILT_IN_PROTOCOLS else [name]:
+        if missing_folder(load_protocol(base)) == setting and with_folder(base) == base:
+            text = f"extends = {toml_value(base)}\n{setting} = {toml_value(location)}\n"
+            write_whole(Path(f"{Path(base).stem}-with-{setting}.toml"), text)
+    return with_folder(name)

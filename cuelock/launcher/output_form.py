@@ -66,7 +66,9 @@ class OutputForm(QWidget):
     def values(self) -> dict[str, Any]:
         values = {"kind": self.kind} | self.fields.values()
         if self.kind in PORT_HINTS and "address" not in values:
-            raise BadInput(f"{KINDS[self.kind][0]}: choose or type its port, or remove it.")
+            raise BadInput(
+                f"{KINDS[self.kind][0]}: no port is set.", "Choose or type its port, or remove it."
+            )
         return values
 
     def _remove(self) -> None:

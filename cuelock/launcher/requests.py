@@ -4,22 +4,21 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from cuelock.built_in import BUILT_IN_PROTOCOLS, BUILT_IN_TASKS
 from cuelock.config.protocols import load_protocol
 from cuelock.config.rig_file import DEFAULT_RIG, load_rig
 from cuelock.config.rig_writer import toml_value
 from cuelock.data.folder import DEFAULT_FOLDERS, DRY_RUN, REAL, DataFolder
 from cuelock.data.locations import locate
-from cuelock.data.participants import clean_id, refuse_look_alike
+from cuelock.data.participants import clean_id
 from cuelock.errors import BadInput
-from cuelock.experiment import BUILT_IN_TASKS
-from cuelock.launcher.offers import lacking_faces
+from cuelock.launcher.offers import missing_folder
 from cuelock.launcher.sittings import Sitting, programme_or_none, sittings
-from cuelock.running.preparation import repeats
+from cuelock.running.preparation import assign, repeats
 from tasks.settings import flatten
 
 # The operator may have to walk to the participant's keyboard.
 CHECK = ("check", "--json", "--key-wait=120")
-ONE_PART = {"gonogo": "gonogo-monetary"}
 
 
 @dataclass(frozen=True)
@@ -39,7 +38,8 @@ class Request:
 
     def run_arguments(self) -> list[str]:
         options = [*self.options, *(f"--set={change}" for change in self.changes)]
-        options += ["--dry-run"] * self.dry_run
+        if self.dry_run:
+            options.append("--dry-run")
         return ["run", f"--participant={self.participant}", *options, "--", self.protocol]
 
 
@@ -49,44 +49,37 @@ def folder_for(dry_run: bool) -> DataFolder:
 
 def require_rig() -> None:
     if not DEFAULT_RIG.exists():
-        raise BadInput("This folder has no rig yet. Press “Set up the rig”, or tick “Dry run”.")
+        raise BadInput("This folder has no rig yet.", "Press “Set up the rig”, or tick “Dry run”.")
     load_rig(None)
 
 
 def new_run(
-    protocol: str, typed_id: str, dry_run: bool, details: Mapping[str, str], cell: Mapping[str, str]
+    protocol: str, typed_id: str, dry_run: bool, details: Mapping[str, str], group: Mapping[str, str]
 ) -> Request:
     """Refuse here what `cuelock run` would refuse only after the rig check."""
     if not protocol:
-        raise BadInput("Choose a protocol.")
+        raise BadInput("No protocol is selected.", "Choose a protocol.")
     programme, folder, who = load_protocol(protocol), folder_for(dry_run), clean_id(typed_id)
-    refuse_look_alike(who, folder.known_ids())
-    for name, level in cell.items():
-        if (has := folder.kept.get(who, {}).get(name, level)) != level:
-            raise BadInput(f"{who} has {name} = {has} already, and keeps it. Choose “automatic”.")
-    kept = folder.cells(programme.factors, programme.labels).assign(who, cell)
-    labels = [one.settings.label for one in programme.in_order(kept)]
-    paths = [folder.journal_path(who, label) for label in labels]
-    if taken := [label for label, path in zip(labels, paths, strict=True) if path.exists()]:
+    _, protocols, paths = assign(folder, programme, who, group)
+    if taken := [one.settings.label for one, path in zip(protocols, paths, strict=True) if path.exists()]:
         raise BadInput(
-            f"{who} has a run of {taken[0]} already, and nothing is overwritten. If it is unfinished, "
-            "select it in the list and press Resume. For a new person, use a new ID."
+            f"{who} has a run of {taken[0]} already, and nothing is overwritten.",
+            "If it is unfinished, select it in the list and press Resume. For a new person, use a new ID.",
         )
     if not dry_run:
         require_rig()
-        if lacking_faces(programme):
-            raise BadInput("A real run of the social version needs faces. Press “Choose the faces”.")
+        if setting := missing_folder(programme):
+            raise BadInput(f"A real run of this protocol needs {setting}.", f"Press “Choose the {setting}”.")
     options = [f"--{name}={value}" for name, value in details.items() if value]
-    options += [f"--cell={name}={level}" for name, level in cell.items()]
+    options += [f"--cell={name}={level}" for name, level in group.items()]
     doubts = _doubts(folder, who)
     if repeated := repeats(folder, who, programme.protocols):
         doubts.append(f"Having done {repeated}, they know this task, and will not learn it afresh.")
         options.append("--repeat")
     elif earlier := [run["label"] for run in folder.runs.values() if run["participant"] == who]:
         doubts.append(f"They have done {' and '.join(earlier)}. Make sure that this is the same person.")
-    question = " ".join([f"{who} has been here before.", *doubts]) if doubts and not dry_run else ""
-    if not dry_run:
-        question = " ".join(filter(None, [_left_unfinished(folder, who), question]))
+    returning = " ".join([f"{who} has been here before.", *doubts]) if doubts else ""
+    question = "" if dry_run else f"{_left_unfinished(folder, who)} {returning}".strip()
     return Request(protocol, who, dry_run, paths, options, question=question)
 
 
@@ -109,7 +102,7 @@ def resumed_run(sitting: Sitting, dry_run: bool) -> Request:
     programme = programme_or_none(name)
     if programme is None or (programme.factor and len(sitting.paths) == 1):
         task = first["task"]
-        name = ONE_PART.get(task, task) if task in BUILT_IN_TASKS else str(locate(sitting.begun[0], task))
+        name = _single_run_protocol(task) if task in BUILT_IN_TASKS else str(locate(sitting.begun[0], task))
         programme = load_protocol(name)
     changes: dict[str, object] = {}
     for path, header, protocol in zip(
@@ -126,6 +119,13 @@ def resumed_run(sitting: Sitting, dry_run: bool) -> Request:
     sets = [f"{key}={toml_value(value)}" for key, value in changes.items()]
     question = " ".join(_doubts(folder_for(dry_run), sitting.participant))
     return Request(name, sitting.participant, dry_run, sitting.paths, ["--resume"], sets, question)
+
+
+def _single_run_protocol(task: str) -> str:
+    """Return the first built-in protocol that is one run of this task."""
+    return next(
+        name for name in BUILT_IN_PROTOCOLS if [one.task for one in load_protocol(name).protocols] == [task]
+    )
 
 
 def _doubts(folder: DataFolder, who: str) -> list[str]:

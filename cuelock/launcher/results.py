@@ -28,7 +28,11 @@ def show_sitting(parent: QWidget, follower: Follower, problem: str = "") -> bool
         if follower.finished and progress.header["debrief"]:
             points = "".join(f"<li>{escape(line)}</li>" for line in progress.header["debrief"])
             first += f"<h4>Debrief of {name}</h4><ul>{points}</ul>"
-        details += f"<h4>Details of {name}</h4><p>{'<br>'.join(map(_line_html, progress.summary()))}</p>"
+        warnings = {
+            line: f'<span style="color:{AMBER}">{escape(line)}</span>' for line in progress.warnings()
+        }
+        lines = (warnings.get(line, escape(line)) for line in progress.summary())
+        details += f"<h4>Details of {name}</h4><p>{'<br>'.join(lines)}</p>"
     if not follower.finished:
         problem = f"{problem} The run is saved so far. To go on with the same person, press Resume."
     title = f"{who} has {'finished' if follower.finished else 'not finished'}"
@@ -58,12 +62,6 @@ def _payment_row(follower: Follower) -> QBoxLayout:
     row = across(total, label(hint, "muted", wrap=False), minutes)
     row.setStretch(0, 1)
     return row
-
-
-def _line_html(line: str) -> str:
-    return (
-        f'<span style="color:{AMBER}">{escape(line)}</span>' if line.startswith("Warning") else escape(line)
-    )
 
 
 def _show(parent: QWidget, title: str, problem: str, html: str, follower: Follower | None = None) -> bool:

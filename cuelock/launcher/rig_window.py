@@ -43,11 +43,8 @@ class RigWindow(QDialog):
         super().__init__(parent)
         self.setWindowTitle("cuelock: set up the rig")
         self.problem = label("", "problem")
-        self._display, self._eeg, self._mains = (
-            Fields(Display),
-            Fields(Eeg),
-            choice(("50", "60"), "not given"),
-        )
+        self._display, self._eeg = Fields(Display), Fields(Eeg)
+        self._mains = choice(("50", "60"), "not given")
         self._screens, self._screen, self._pixels = system_screens(), QComboBox(), (QSpinBox(), QSpinBox())
         for number, screen in enumerate(self._screens):
             self._screen.addItem("{}: {} × {}".format(number, *screen["resolution"]))
@@ -114,7 +111,9 @@ class RigWindow(QDialog):
 
     def _rig(self, triggers: list[dict[str, Any]]) -> Rig:
         if any(box.value() == box.minimum() for box in self._measures):
-            raise BadInput("Measure the screen's diagonal and its distance from the eyes, and fill them in.")
+            raise BadInput(
+                "A size is missing.", "Measure the screen's diagonal and its distance from the eyes."
+            )
         screen = {"screen": self._screen.currentIndex(), "resolution": [box.value() for box in self._pixels]}
         eeg = self._eeg.values() | {"mains_hz": int(self._mains.currentData() or 0) or None}
         eeg["channel_types"] = self._channel_types

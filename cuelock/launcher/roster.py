@@ -23,7 +23,7 @@ class Roster(QWidget):
         self._sittings: list[Sitting] = []
         self._folder: DataFolder
         self.heading, self.counts = label("", "heading"), label("", "muted")
-        self.table = table("ID", "Protocol", "When", "Cell", "State")
+        self.table = table("ID", "Protocol", "When", "Group", "State")
         self.table.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         self.table.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
         self.table.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
@@ -37,7 +37,7 @@ class Roster(QWidget):
             button("Notes…", lambda: NotesWindow(self, self._chosen.begun).exec()),
             self._exclude,
         )
-        self._report = button("Report", lambda: errands.report(self, self._folder.root))
+        self._report = button("Report", lambda: errands.report(self, self._folder))
         top = across(self.heading, self._report)
         top.setStretch(0, 1)
         layout = down(top, self.table, self.counts, across(*self._buttons, None))
@@ -76,10 +76,10 @@ class Roster(QWidget):
             resume(sitting)
 
     def _row(self, sitting: Sitting, excluded: str | None) -> list[QTableWidgetItem]:
-        cell = ", ".join(levels_of(sitting.headers[0]["kept"]).values()).replace("_", " ")
+        group = ", ".join(levels_of(sitting.headers[0]["kept"]).values()).replace("_", " ")
         name = file_name(sitting.protocol).removesuffix(".toml")
         state = f"Excluded: {excluded}" if excluded else sitting.state()
-        texts = (sitting.participant, name, f"{sitting.last_written:%Y-%m-%d %H:%M}", cell, state)
+        texts = (sitting.participant, name, f"{sitting.last_written:%Y-%m-%d %H:%M}", group, state)
         items = [QTableWidgetItem(f"{text}  ") for text in texts]
         items[-1].setForeground(QColor(GREEN if sitting.finished else AMBER))
         for item in items if excluded else ():
@@ -101,7 +101,7 @@ class Roster(QWidget):
             if confirm(self, f"{who} was excluded: {self._folder.excluded[who]}", "Include again"):
                 DataFolder(root).include(who)
         else:
-            prompt = f"Why is {who} excluded? Write no names.\nThis frees their cell. Nothing is deleted."
+            prompt = f"Why is {who} excluded? Write no names.\nTheir place is freed. Nothing is deleted."
             reason, agreed = QInputDialog.getText(self, "Exclude", prompt)
             if agreed:
                 DataFolder(root).exclude(who, reason)

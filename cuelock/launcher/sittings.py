@@ -11,6 +11,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from cuelock.built_in import BUILT_IN_PROTOCOLS
 from cuelock.config.protocols import SessionProtocol, is_built_in, load_protocol
 from cuelock.data.counterbalance import levels_of
 from cuelock.data.folder import DataFolder
@@ -100,8 +101,10 @@ def counts_line(folder: DataFolder, listed: Sequence[Sitting]) -> str:
     included = [levels_of(kept) for who, kept in folder.kept.items() if who not in folder.excluded]
     filled = Counter(pair for levels in included for pair in levels.items())
     used = {factor for kept in folder.kept.values() for factor in levels_of(kept)}
-    # A version of Go/No-Go that is run alone also fills a level of gonogo's order.
-    for programme in filter(None, map(programme_or_none, {"gonogo", *(one.protocol for one in listed)})):
+    # A protocol that is run alone can also count towards the order of a built-in one.
+    for programme in filter(
+        None, map(programme_or_none, {*BUILT_IN_PROTOCOLS, *(one.protocol for one in listed)})
+    ):
         for factor in used & programme.factors.keys():
             filled.update({(factor, level): 0 for level in programme.factors[factor]})
     factors: dict[str, list[str]] = {}

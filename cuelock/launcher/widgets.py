@@ -153,11 +153,9 @@ def confirm(parent: QWidget, question: str, yes: str) -> bool:
 
 def _condensed(items: Sequence[Item]) -> Iterator[Item]:
     """With a row for each test pulse, the single bits, which matter most, would scroll away."""
-    for (sent, single), group in groupby(
-        items, lambda one: (one.result == SENT, one.message.endswith(" alone"))
-    ):
+    for (sent, single), group in groupby(items, lambda one: (one.result == SENT, one.single_bit)):
         if sent:
-            codes = ", ".join(one.name.removeprefix("Code ") for one in group)
+            codes = ", ".join(str(one.code) for one in group)
             yield Item("Single bits" if single else "Protocol's codes", SENT, codes)
         else:
             yield from group

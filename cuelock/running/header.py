@@ -53,6 +53,7 @@ def draw_header(
         "seed": seed,
         "details": dict(person.details),
         "kept": dict(person.kept),
+        "factors": dict(task.factor_descriptions),
         "player": None,
         "pays": task.pays,
         "debrief": task.debrief(plans[Phase.TRIAL]),
@@ -73,12 +74,8 @@ def draw_header(
 
 def own_files(name: str, protocol: Protocol, materials: Mapping[str, Any]) -> dict[str, str]:
     """Return the full path of each of the lab's files and folders that a run uses, under its name."""
-    settings = protocol.settings
-    named = [
-        protocol.task,
-        materials["wording"]["font"],
-        *(getattr(settings, key) for key in settings.locations()),
-    ]
+    named = [protocol.task, materials["wording"]["font"]]
+    named += [getattr(protocol.settings, key) for key in protocol.settings.locations()]
     if not is_built_in(name):
         named.append(str(Path(name).resolve()))
     return {file_name(path): path for path in named if Path(path).is_absolute()}

@@ -50,8 +50,8 @@ def preflight_check(protocol: Protocol, header: Mapping[str, Any], rig: Rig) -> 
         replay(Journal(Path(protocol.task), {**header, "task": protocol.task}, as_stored(events)))
     except Difference as difference:
         raise BadInput(
-            f"{protocol.task} plays differently the second time, so it could not be resumed. {difference} "
-            "Make every random draw in `plan`."
+            f"{protocol.task} plays differently the second time, so it could not be resumed. {difference}",
+            "Make every random draw in `plan`.",
         ) from None
     return screens
 
@@ -81,21 +81,24 @@ def _rehearse_once(
 
 def _require_sound(step: Show | Ask, protocol: Protocol, columns: Set[str], keys: Collection[str]) -> None:
     if unknown := {*(step.facts or ()), *filter(None, [step.stray])} - columns:
-        raise BadInput(f"{protocol.task} fills a column {min(unknown)!r}. Add it to the task's `columns`.")
+        raise BadInput(f"{protocol.task} fills a column {min(unknown)!r}.", "Add it to the task's `columns`.")
     if isinstance(step, Ask) and (unheard := {*step.options} - {*keys}):
-        raise BadInput(f"{protocol.task} asks for the key {min(unheard)!r}. Add it to the settings' `keys`.")
+        raise BadInput(
+            f"{protocol.task} asks for the key {min(unheard)!r}.", "Add it to the settings' `keys`."
+        )
     try:
         hash(step.screen)
     except TypeError:
-        raise BadInput(f"{protocol.task} puts a list or dict in {step.screen}. Make it a tuple.") from None
+        raise BadInput(f"{protocol.task} puts a list or dict in {step.screen}.", "Make it a tuple.") from None
 
 
-def _require_room(events: MemoryRecorder, slot_ms: float) -> None:
+def _require_room(events: MemoryRecorder, cycle_ms: float) -> None:
     """On a virtual station, only a pulse in the way can make a screen late or a marker wait long."""
     names = {event["code"]: event["marker"] for event in events if "marker" in event}
     for event in events:
-        if "code" in event and (event.get("late_frames") or event.get("delay", 0) > 3.5 * slot_ms / 1e3):
+        if "code" in event and (event.get("late_frames") or event.get("delay", 0) > 3.5 * cycle_ms / 1e3):
             raise BadInput(
-                f"A pulse and its gap take {slot_ms:g} ms, and the markers around {names[event['code']]} "
-                "come too close for that. Shorten the rig's pulse_ms and gap_ms, or lengthen the timing."
+                f"A pulse and its gap take {cycle_ms:g} ms, and the markers around {names[event['code']]} "
+                "come too close for that.",
+                "Shorten the rig's pulse_ms and gap_ms, or lengthen the timing.",
             )

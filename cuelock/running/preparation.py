@@ -18,7 +18,8 @@ from cuelock.running.header import Person, draw_header, own_files, plans_of
 from cuelock.running.preflight import preflight_check
 from cuelock.running.replay import Difference, replay
 from hardware.rig import Display, Rig
-from stimuli.look import Look, require_fit
+from stimuli.composition import require_fit
+from stimuli.look import Look
 from tasks.scheduler import Scheduler
 from tasks.settings import flatten
 from tasks.steps import Screen
@@ -35,7 +36,7 @@ class RunRequest:
     mode: str
     resume: bool = False
     seed: int | None = None
-    cell: Mapping[str, str] = field(default_factory=dict)
+    group: Mapping[str, str] = field(default_factory=dict)
     details: Mapping[str, Any] = field(default_factory=dict)
     repeat_confirmed: bool = False
 
@@ -60,18 +61,29 @@ class Run:
         require_fit(self.look, list(self.screens), *display.size_deg)
 
 
+def assign(
+    folder: DataFolder,
+    programme: SessionProtocol,
+    participant: str,
+    group: Mapping[str, str],
+    starting: Sequence[Mapping[str, Any]] = (),
+) -> tuple[dict[str, Any], Sequence[Protocol], list[Path]]:
+    """Check the ID and the `group`. Return the participant's levels, protocols in order, and journals."""
+    refuse_look_alike(participant, [*folder.known_ids(), *(run["participant"] for run in starting)])
+    kept = folder.cells(programme.factors, programme.labels, starting).assign(participant, group)
+    protocols = programme.in_order(kept)
+    return kept, protocols, [folder.journal_path(participant, one.settings.label) for one in protocols]
+
+
 def prepare_runs(booking: RunRequest, claims: ExitStack) -> list[Run]:
     """Return the runs that are still to do, or raise BadInput. Their journals are held in `claims`."""
     programme, participant = booking.programme, clean_id(booking.participant)
     real = booking.mode == REAL
-    materials = {p.settings.label: p.experiment.look.gather(p.settings, real) for p in programme.protocols}
+    materials = {p.settings.label: p.materials(real=real) for p in programme.protocols}
     DataFolder(booking.root).require_fit_for(booking.mode)
     with assigning(booking.root):
         starting, folder = list(announced(booking.root)), DataFolder(booking.root)
-        refuse_look_alike(participant, [*folder.known_ids(), *(run["participant"] for run in starting)])
-        kept = folder.cells(programme.factors, programme.labels, starting).assign(participant, booking.cell)
-        protocols = programme.in_order(kept)
-        paths = [folder.journal_path(participant, protocol.settings.label) for protocol in protocols]
+        kept, protocols, paths = assign(folder, programme, participant, booking.group, starting)
         for protocol, path in zip(protocols, paths, strict=True):
             # The launcher holds a claim for an instant, to see whether a run is going.
             claims.enter_context(claim(path, wait_s=0.5))
@@ -80,36 +92,30 @@ def prepare_runs(booking: RunRequest, claims: ExitStack) -> list[Run]:
     journals = {path: read_journal(path) for path in paths if path.exists()}
     _require_resume_as_needed(booking, participant, paths, journals)
     if not (journals or booking.repeat_confirmed) and (task := repeats(folder, participant, protocols)):
-        raise BadInput(f"{participant} has done {task} and knows the task. To run it anyway, add --repeat.")
+        raise BadInput(
+            f"{participant} has done {task} and knows the task.", "To run it anyway, add --repeat."
+        )
 
     seeds = [*(journal.header["seed"] for journal in journals.values()), booking.seed, secrets.randbits(31)]
-    seed, person = (
-        next(seed for seed in seeds if seed is not None),
-        Person(participant, kept, booking.details),
-    )
+    seed = next(seed for seed in seeds if seed is not None)
+    person = Person(participant, kept, booking.details)
     runs = []
     for protocol, path in zip(protocols, paths, strict=True):
         found = materials[protocol.settings.label]
         if journal := journals.get(path):
             protocol = protocol.with_defaults_of(journal.header["settings"])
-            found = protocol.experiment.look.gather(protocol.settings, real) if protocol.defaults else found
+            found = protocol.materials(real=real) if protocol.defaults else found
             _require_unchanged(journal, protocol, found)
             if journal.finished:
                 continue
             header, scheduler = journal.header, _catch_up(journal, protocol)
         else:
-            header = draw_header(
-                booking.programme.name, protocol, person, booking.rig, found, seed, booking.mode
-            )
+            header = draw_header(programme.name, protocol, person, booking.rig, found, seed, booking.mode)
             scheduler = Scheduler(protocol.rules(), plans_of(header))
-        look, screens = (
-            protocol.experiment.look(protocol.settings, found),
-            preflight_check(protocol, header, booking.rig),
-        )
-        files, events_before = (
-            own_files(programme.name, protocol, found),
-            len(journal.events) if journal else None,
-        )
+        look = protocol.experiment.look(protocol.settings, found)
+        screens = preflight_check(protocol, header, booking.rig)
+        files = own_files(programme.name, protocol, found)
+        events_before = len(journal.events) if journal else None
         runs.append(Run(path, header, protocol, scheduler, look, screens, files, events_before))
         runs[-1].require_fit(booking.rig.display)
     return runs
@@ -130,16 +136,16 @@ def _require_resume_as_needed(
     name = booking.programme.name
     if booking.resume and not journals:
         raise BadInput(
-            f"{booking.root} has no {name} run of {participant} to resume. "
-            "Check the ID and --data, or drop --resume to start one."
+            f"{booking.root} has no {name} run of {participant} to resume.",
+            "Check the ID and --data, or drop --resume to start one.",
         )
     if journals and not booking.resume:
         if len(journals) == len(paths) and all(journal.finished for journal in journals.values()):
             raise BadInput(
-                f"{participant} has finished {name}, and nothing is overwritten. Use another ID "
-                "(--resume is for an unfinished run)."
+                f"{participant} has finished {name}, and nothing is overwritten.",
+                "Use another ID (--resume is for an unfinished run).",
             )
-        raise BadInput(f"{participant} has begun {name}. Add --resume to go on, or use another ID.")
+        raise BadInput(f"{participant} has begun {name}.", "Add --resume to go on, or use another ID.")
 
 
 def _require_unchanged(journal: Journal, protocol: Protocol, materials: Mapping[str, Any]) -> None:
@@ -152,18 +158,17 @@ def _require_unchanged(journal: Journal, protocol: Protocol, materials: Mapping[
         if then != now.get(name) and name not in settings.locations()
     ]
     for name in settings.locations():
-        if (now[name] or header["settings"].get(name)) and _held(header["materials"], name) != _held(
-            materials, name
-        ):
+        is_set = now[name] or header["settings"].get(name)
+        if is_set and _content(header["materials"], name) != _content(materials, name):
             changed.append(f"the content of `{name}` differs")
     if changed:
         raise BadInput(
-            f"The protocol has changed since this run began: {'; '.join(changed)}. "
-            "Resume with the same protocol, files and --set values."
+            f"The protocol has changed since this run began: {'; '.join(changed)}.",
+            "Resume with the same protocol, files and --set values.",
         )
 
 
-def _held(materials: Mapping[str, Any], name: str) -> dict[str, Any]:
+def _content(materials: Mapping[str, Any], name: str) -> dict[str, Any]:
     return {key: value for key, value in flatten(materials.get(name)) if not key.endswith(("file", "font"))}
 
 
@@ -172,6 +177,6 @@ def _catch_up(journal: Journal, protocol: Protocol) -> Scheduler:
         return replay(journal, protocol).scheduler
     except Difference as difference:
         raise BadInput(
-            f"{journal.path} does not follow from the task's rules. {difference} "
-            "Resume with the version of the task that began it."
+            f"{journal.path} does not follow from the task's rules. {difference}",
+            "Resume with the version of the task that began it.",
         ) from None

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from cuelock.data.journal import Event
 from cuelock.errors import Quit
@@ -17,8 +17,7 @@ FLASH_FRAMES = 3
 Watcher = Callable[[Show | Ask, Part, float], None]
 
 
-@dataclass(slots=True)
-class _Shown:
+class _Shown(NamedTuple):
     step: Show | Ask
     part: Part
     onset: float

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from cuelock.command_result import add_result
 from cuelock.data.bids import write_tables
 from cuelock.data.folder import REAL, DataFolder
 from cuelock.data.journal import EventReader, read_journal
@@ -46,9 +47,8 @@ def conduct(
             watcher = None
             if player is not None:
                 watcher = seat(cast(run.protocol, run.header, player or None, {}), station.keyboard)
-            _conduct_one(
-                run, station, rig, root, RunOptions(attended, real and attended, watcher=watcher), brief
-            )
+            options = RunOptions(attended, real and attended, watcher=watcher)
+            _conduct_one(run, station, rig, root, options, brief)
         if problems := station.problems():
             raise Quit(" ".join(problems))
 
@@ -81,22 +81,23 @@ def _conduct_one(
         if not rescued:
             print(*wrap_up(run.path, root, brief=brief), sep="\n", flush=True)
     if rescued:
-        raise Quit(f"the disk took no more. The whole journal is {rescued}: copy it over {run.path}")
+        raise Quit(f"the disk is full. The whole journal is {rescued}: copy it over {run.path}")
 
 
 def wrap_up(path: Path, root: Path, *, brief: bool = False) -> list[str]:
     """Write a run's tables, and return its summary for the operator."""
     journal, folder = read_journal(path), DataFolder(root)
-    refused = write_tables(root, journal)[1] + [root / "participants.tsv"] * (not folder.catch_up())
-    lines = [
-        f"sub-{journal.header['participant']}, {journal.header['label']}",
-        *Progress.of(journal).summary(brief=brief),
-    ]
+    _, refused = write_tables(root, journal)
+    if not folder.catch_up():
+        refused.append(root / "participants.tsv")
+    lines = [f"sub-{journal.header['participant']}, {journal.header['label']}"]
+    lines += Progress.of(journal).summary(brief=brief)
     if refused:
         lines.append(
             f"{', '.join(table.name for table in refused)} could not be written. Nothing is lost: close the "
             f'file or free the disk, and run: cuelock replay "{path}"'
         )
+        add_result(warning=lines[-1])
     return [*lines, f"Journal: {path}"]
 
 
@@ -114,13 +115,14 @@ def _showing_progress(run: Run, station: LiveStation) -> Iterator[None]:
     in_place = bool(sys.stdout and sys.stdout.isatty())
 
     def follow() -> None:
-        line, problem = "", progress.problem
+        line, problem, end = "", progress.problem, "" if in_place else "\n"
         while not done.wait(FOLLOW_EVERY_S):
             progress.add(reader.read())
-            if problem != (problem := progress.problem) and problem:
-                print("\n" * in_place + f"Stopped: {problem}", flush=True)
-            if line != (line := progress.line()):
-                print(f"\r{line}  " if in_place else line, end="" if in_place else "\n", flush=True)
+            if progress.problem not in ("", problem):
+                print(("\n" if in_place else "") + f"Stopped: {progress.problem}", flush=True)
+            if progress.line() != line:
+                print(f"\r{progress.line()}  " if in_place else progress.line(), end=end, flush=True)
+            line, problem = progress.line(), progress.problem
 
     def follow_or_report() -> None:
         """The run does not need its progress line, so it goes on."""

@@ -45,11 +45,11 @@ class Simulation:
 
 def require_possible(job: Simulation, count: int) -> None:
     if not 1 <= count <= MOST_PARTICIPANTS:
-        raise BadInput(f"-n is {count}. Choose from 1 to {MOST_PARTICIPANTS:,} participants.")
+        raise BadInput(f"-n is {count}.", f"Choose from 1 to {MOST_PARTICIPANTS:,} participants.")
     programme, folder = load_protocol(job.protocol, job.changes), DataFolder(job.root)
     for protocol in programme.protocols:
         protocol.experiment.player(job.player)[1](protocol.settings, RandomGenerator(0), job.parameters)
-        protocol.experiment.look.gather(protocol.settings, False)
+        protocol.materials(real=False)
     folder.require_fit_for(SIMULATED)
 
 
@@ -84,7 +84,7 @@ def simulate(job: Simulation, people: list[Person]) -> Iterator[str]:
 
 def _simulate_batch(job: Simulation, people: list[Person]) -> list[dict[str, Any]]:
     programme, folder, rig = load_protocol(job.protocol, job.changes), DataFolder(job.root), Rig(triggers=[])
-    materials = {p.settings.label: p.experiment.look.gather(p.settings, False) for p in programme.protocols}
+    materials = {p.settings.label: p.materials(real=False) for p in programme.protocols}
     for protocol in programme.protocols:
         label = protocol.settings.label
         remember(

@@ -44,10 +44,12 @@ class Casino(Task[CasinoSettings]):
     markers, columns, statuses = labels.MARKERS, labels.COLUMNS, labels.STATUSES
     pages = ("doors", "machines", "bar", "goals", "eyes")
     once_per_person = True
+    demo_settings = ("blocks=1", "trials_per_block=4", "practice_trials=0")
 
     def __init__(self, settings: CasinoSettings) -> None:
         super().__init__(settings)
         self.factors = {"better_casino": SIDES}
+        self.factor_descriptions = {"better_casino": "the side of the better casino"}
         # colour: green is on the right. points: 0 is on the left, 10 on the right. bar: win is on the left.
         self.questions = {"colour": "right", "points": "right" if settings.good_points else "left"}
         self.questions["bar"] = "left"

@@ -29,9 +29,12 @@ class GoNoGo(Task[GoNoGoSettings]):
     settings_type = GoNoGoSettings
     columns = labels.COLUMNS
     pages = ("shapes", "circle", "outcomes", "learning", "eyes")
+    demo_settings = ("trials_per_condition=2", "practice_trials=0")
 
     def __init__(self, settings: GoNoGoSettings) -> None:
         super().__init__(settings)
+        self.display_name = f"{settings.version.capitalize()} Go/No-Go"
+        self.factor_descriptions = {"gonogo_order": "the Go/No-Go version that came first"}
         self.markers = labels.markers(settings.version)
         self.first_shared_code = labels.BASE_CODE[settings.version] + 1
         self.pays = settings.version == "monetary"

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from cuelock.checking import desk, outputs, rounds
+from cuelock.checking import outputs, rig_check
 from cuelock.config.protocols import load_protocol
 from hardware.rig import Display, Lsl, Rig, Serial
 from tasks.markers import marker_table
@@ -50,19 +50,19 @@ def test_without_a_display_the_rest_is_still_checked(tmp_path):
 
 def test_a_scene_that_does_not_fit_fails_with_a_remedy():
     programme = load_protocol("casino", SHORT[1::2])
-    (item,) = desk.protocols(programme, Rig(display=Display(distance_cm=200), triggers=[]))
+    (item,) = rig_check.check_protocols(programme, Rig(display=Display(distance_cm=200), triggers=[]))
     assert item.result == "failed" and "does not fit" in item.message and "closer" in item.remedy
 
 
 @pytest.mark.parametrize(("free_mb", "result"), [(49, "failed"), (999, "warning"), (1000, "ok")])
 def test_a_full_disk_fails(tmp_path, monkeypatch, free_mb, result):
     monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=free_mb * 10**6))
-    assert desk.disk(Path(tmp_path, "not", "yet")).result == result
+    assert rig_check.check_disk(Path(tmp_path, "not", "yet")).result == result
 
 
 def test_a_stream_without_a_recorder_fails():
     rig = Rig(triggers=[Lsl(kind="lsl", name="cuelock-check-test", wait_s=0)])
-    waiting, stream, _ = rounds.pulses(load_protocol("casino"), rig)
+    waiting, stream, _ = rig_check.send_test_pulses(load_protocol("casino"), rig)
     assert (waiting.result, stream.result) == ("waiting", "failed") and "LabRecorder" in stream.remedy
 
 
@@ -72,7 +72,7 @@ def test_test_pulses_are_each_bit_and_then_each_code_with_zeros_between(monkeypa
     box, port = os.openpty()
     programme = load_protocol("gonogo-monetary")
     rig = Rig(triggers=[Serial(kind="serial", address=os.ttyname(port), pulse_ms=1, gap_ms=1)])
-    items = list(rounds.pulses(programme, rig))
+    items = list(rig_check.send_test_pulses(programme, rig))
     received = os.read(box, 4096)
     for end in (box, port):
         os.close(end)

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from cuelock.cli.demo import SHORT
+from cuelock.cli.demo import short_protocols
 from tests.lab import cuelock, quick, read_tsv, virtual_screen
 
 
@@ -45,8 +45,9 @@ def test_the_demo_without_a_display_says_so_and_ends_with_a_report(tmp_path):
 
 
 def test_a_learner_plays_the_demo_in_the_window(tmp_path):
-    shorter = {name: (*quick(name)[1::2], *short) for name, short in SHORT.items()}
-    quicker = f"from cuelock.cli import demo, main; demo.SHORT = {shorter}; main.main(['demo', '--watch'])"
+    shorter = {name: (*quick(name)[1::2], *short) for name, short in short_protocols().items()}
+    quicker = f"from cuelock.cli import demo, main; demo.short_protocols = lambda: {shorter}; "
+    quicker += "main.main(['demo', '--watch'])"
     with virtual_screen() as env:
         subprocess.run([sys.executable, "-c", quicker], cwd=tmp_path, env=env, check=True)
     tables = [read_tsv(path) for path in sorted(tmp_path.glob("demo/sub-01/beh/*_beh.tsv"))]

@@ -25,6 +25,7 @@ from PyQt6.QtWidgets import (
     QLabel,
     QLineEdit,
     QPushButton,
+    QSpinBox,
     QTextBrowser,
 )
 
@@ -97,7 +98,7 @@ def set_up_rig(home, port):
     click(window, "+ Parallel port")
     (address,) = yield lambda: window.findChildren(QComboBox, "address")
     click(window, "Save")
-    yield lambda: "choose or type its port" in words(window)
+    yield lambda: "Choose or type its port" in words(window)
     QTest.keyClicks(address, port)
     click(window, "Save")
     yield lambda: "Measure the screen" in words(window)
@@ -116,7 +117,7 @@ def testing_day(launcher):
     yield lambda: "no rig yet" in words(home)
     yield from set_up_rig(home, "/dev/parport0")
     QTest.keyClicks(home.form.age, "23")
-    home.form.cells["better_casino"].setCurrentText("right")
+    home.form.factors["better_casino"].setCurrentText("right")
     yield from start(launcher, "Start")
     assert "C, F, J, M arrived" in words(monitor)
     yield pressing_until(launcher, lambda: trials_done(launcher) >= 1)
@@ -168,6 +169,18 @@ def align_and_report(launcher):
     assert [Path(page).name for page in opened if Path(page).is_file()] == ["report.html"], words(window)
     click(window, "Close")
     yield lambda: not dialog("")
+
+
+def hourly_pay(launcher):
+    launcher.home.roster.table.selectRow(0)
+    click(launcher.home, "Payment and debrief")
+    window = yield lambda: dialog("result")
+    seen = []
+    for minutes in (0, 1, 90):
+        window.findChild(QSpinBox).setValue(minutes)
+        photograph(window, f"hourly-{minutes}")
+        seen += [line for line in words(window).splitlines() if line.startswith("Payment")]
+    Path("seen.txt").write_text("\n".join(seen), encoding="utf-8")
 
 
 def failed_check(launcher):

@@ -68,6 +68,20 @@ def test_a_recording_is_aligned_and_the_report_opened_from_the_list(tmp_path):
         assist("align_and_report", tmp_path, env)
 
 
+def test_with_hourly_pay_the_total_appears_once_the_minutes_in_the_lab_are_filled_in(tmp_path):
+    write_short_protocol(tmp_path, trials=1)
+    short = ["--set=trials_per_condition=8", "--set=start_cents=400"]
+    assert command("simulate", "gonogo", "--seed", 1, *short, "--data", tmp_path / "data") == 0
+    with lab.virtual_screen() as env:
+        assist("hourly_pay", tmp_path, env)
+    tables = [lab.read_tsv(path) for path in tmp_path.glob("data/sub-01/beh/*_beh.tsv")]
+    won = sum(int(rows[-1]["balance_cents"]) for rows in tables) / 100
+    parts = f"${won:.2f} won, plus $15.00 an hour"
+    # One minute is less than the tasks took, so it gives no total either.
+    expected = [f"Payment: {parts}. Fill in the minutes."] * 2 + [f"Payment: ${won + 22.5:.2f} ({parts})"]
+    assert len(tables) == 2 and (tmp_path / "seen.txt").read_text("utf-8").splitlines() == expected
+
+
 def test_a_failed_check_shows_its_remedy_and_starts_nothing(tmp_path):
     write_short_protocol(tmp_path, trials=1)
     lab.write_rig(tmp_path, lab.SERIAL.replace("/dev/ttyBENCH", "unplugged"), "screen = 5")

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from cuelock.checking.items import SENT, Item
-from cuelock.checking.outputs import codes_to_send
+from cuelock.checking import outputs
+from cuelock.command_result import RESULT_FILE_VARIABLE, read_result
 from cuelock.config.protocols import load_protocol
 from cuelock.config.rig_file import load_rig
 from cuelock.data.folder import REAL, DataFolder
@@ -22,6 +22,7 @@ from cuelock.launcher.sittings import counts_line, sittings
 from cuelock.launcher.widgets import items_html
 from cuelock.running.preparation import RunRequest, prepare_runs
 from cuelock.running.runner import MemoryRecorder, Runner, RunOptions
+from cuelock.running.session import wrap_up
 from hardware.virtual import VirtualStation
 from tasks.errors import TaskError
 from tests.lab import write_rig
@@ -103,8 +104,9 @@ def test_a_protocol_is_described_by_its_tasks_and_trials(protocol, changes, line
     assert offers.describe(load_protocol(protocol, changes)) == line
 
 
-def test_the_single_bits_of_the_test_pulses_stand_in_one_row():
-    items = [Item(f"Code {code}", SENT, name) for code, name in codes_to_send(load_protocol("gonogo"))]
+def test_the_single_bits_of_the_test_pulses_stand_in_one_row(monkeypatch):
+    monkeypatch.setattr(outputs, "BETWEEN_PULSES_S", 0)
+    *items, _ = outputs.send([], outputs.codes_to_send(load_protocol("gonogo")))
     assert "<td>1, 2, 4, 8, 16, 32, 64, 128</td>" in items_html(items)
     assert "<td>61, 62, " in items_html(items) and items_html(items).count("<tr>") == 2
 
@@ -184,11 +186,11 @@ def test_faces_are_chosen_once_for_both_social_protocols():
     folder = Path("Zoë's faces")
     folder.mkdir()
     with pytest.raises(TaskError, match="no pictures"):
-        offers.save_faces("gonogo", folder)
+        offers.save_folder("gonogo", folder)
     assert "gonogo" in offers.offered()
     for name in (f"{n:02}{'FM'[n % 2]}_{look}_O.BMP" for n in range(36) for look in ("HA", "AN")):
         Image.new("RGB", (8, 10), "tan").save(folder / name)
-    assert offers.save_faces("gonogo", folder) == "gonogo-with-faces.toml"
+    assert offers.save_folder("gonogo", folder) == "gonogo-with-faces.toml"
     social = [name for name in offers.offered() if name.startswith("gonogo") and "monetary" not in name]
     assert social == ["gonogo-social-with-faces.toml", "gonogo-with-faces.toml"]
     for name in social:
@@ -201,3 +203,35 @@ def test_a_refusal_to_start_reaches_the_operator():
     child.process.wait()
     assert "Did you mean casino?" in child.complaint()
     child.discard()
+
+
+def test_a_labs_file_with_a_similar_name_hides_no_protocol():
+    Path("casino-with-faces.toml").write_text('extends = "casino"')
+    assert {"casino", "casino-with-faces.toml"} <= {*offers.offered()}
+
+
+def test_a_crash_reaches_the_operator_whatever_is_printed_after_it():
+    Path("broken.py").write_text("import atexit, sys\natexit.register(print, 'bye', file=sys.stderr)\n1 / 0")
+    child = Child(["codes", "broken.py"])
+    child.process.wait()
+    assert child.complaint() == "ZeroDivisionError: division by zero"
+    child.discard()
+
+
+def test_a_table_that_cannot_be_written_is_reported_as_data(monkeypatch):
+    monkeypatch.setenv(RESULT_FILE_VARIABLE, "result")
+    path = play("casino", "01", CASINO)
+    wrap_up(path, DATA)
+    assert read_result(Path("result")) == {}
+    (table := DATA / "sub-01/beh/sub-01_task-casino_beh.tsv").unlink()
+    table.mkdir()
+    wrap_up(path, DATA)
+    assert table.name in read_result(Path("result"))["warning"]
+
+
+def test_the_task_describes_its_counterbalancing_column_however_it_is_retyped():
+    play("casino", "01", CASINO)
+    (DATA / "participants.tsv").write_text("participant_id\tBetter Casino\nsub-01\tleft\n")
+    assert DataFolder(DATA).catch_up()
+    assert (DATA / "participants.tsv").read_text() == "participant_id\tbetter_casino\nsub-01\tleft\n"
+    assert "Counterbalanced: the side of the better casino" in (DATA / "participants.json").read_text()

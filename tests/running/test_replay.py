@@ -8,11 +8,13 @@ from pathlib import Path
 
 import pytest
 
-from cuelock.config.protocols import BUILT_IN, load_protocol
+from cuelock.built_in import BUILT_IN_PROTOCOLS
+from cuelock.config.protocols import load_protocol
 from cuelock.data.files import table_text
 from cuelock.data.journal import read_journal
 from cuelock.data.tables import trial_columns, trial_rows
 from cuelock.running.replay import replay
+from stimuli.composition import compose
 from tests.lab import ROOT, cuelock, read_tsv
 from tests.running.record_journals import FOLDER, SHORTER
 
@@ -21,7 +23,7 @@ CASINO, MONETARY = (next(FOLDER.glob(f"format1_{name}_*.jsonl")) for name in ("c
 
 
 def test_every_protocol_was_recorded_with_its_mishaps():
-    for name in BUILT_IN:
+    for name in BUILT_IN_PROTOCOLS:
         journals = [read_journal(path) for path in FOLDER.glob(f"format1_{name}_*.jsonl")]
         events = [event for journal in journals for event in journal.events]
         assert {"pause", "practice", "instructions"} <= {event.get("phase") for event in events}
@@ -43,7 +45,7 @@ def test_a_recorded_journal_replays_and_gives_the_table_that_it_gave_then(path):
     kind = replayed.protocol.experiment.look
     look = kind(replayed.protocol.settings, kind.portable(journal.header["materials"]))
     assert all(
-        look.compose(screen) or screen.kind == "blank" for all_ in replayed.stretches for _, screen in all_
+        compose(look, screen) or screen.kind == "blank" for all_ in replayed.stretches for _, screen in all_
     )
 
 

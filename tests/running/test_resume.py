@@ -4,7 +4,8 @@ from random import Random
 
 import pytest
 
-from cuelock.config.protocols import BUILT_IN, load_protocol
+from cuelock.built_in import BUILT_IN_PROTOCOLS
+from cuelock.config.protocols import load_protocol
 from cuelock.data import journal_writer
 from cuelock.data.folder import DataFolder
 from cuelock.data.journal import read_journal
@@ -74,7 +75,7 @@ def hasty(monkeypatch):
     monkeypatch.setattr(preparation, "require_fit", lambda *_: None)
 
 
-@pytest.mark.parametrize("name", BUILT_IN)
+@pytest.mark.parametrize("name", BUILT_IN_PROTOCOLS)
 def test_a_run_cut_at_any_byte_resumes_to_its_full_count_and_replays_clean(name, tmp_path, hasty):
     chance, booking, statuses = Random(name), short(name, tmp_path), set()
     for cut in range(1000):

@@ -6,6 +6,7 @@ import numpy as np
 from PIL import Image
 
 from cuelock.config.protocols import load_protocol
+from stimuli.composition import compose
 from tasks import screens
 
 PROTOCOLS = ("casino", "casino-reversed", "gonogo-monetary", "gonogo-social")
@@ -25,7 +26,7 @@ def protocol_of(name, **settings):
 def look_of(name, real=False, **settings):
     protocol = protocol_of(name, **settings)
     kind = protocol.experiment.look
-    materials = json.loads(json.dumps(kind.gather(protocol.settings, real)))
+    materials = json.loads(json.dumps(protocol.materials(real=real)))
     return kind(protocol.settings, materials)
 
 
@@ -41,13 +42,13 @@ def prose_of(name):
 
 
 def words_on(look, screen):
-    drawings = [getattr(part.drawing, "label", part.drawing) for part in look.compose(screen)]
+    drawings = [getattr(part.drawing, "label", part.drawing) for part in compose(look, screen)]
     return "\n".join(drawing.text for drawing in drawings if hasattr(drawing, "text"))
 
 
 def painted(look, screen, px_per_deg=30):
     """Return the one drawing of a screen as an RGBA array."""
-    (part,) = look.compose(screen)
+    (part,) = compose(look, screen)
     return np.asarray(part.drawing.paint(px_per_deg))
 
 

@@ -4,6 +4,7 @@ import colorsys
 import subprocess
 import sys
 from itertools import combinations
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,10 +12,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import ImageColor
 
-from stimuli.casino import DECOR
+from cuelock.config.toml_files import read_toml
+from stimuli.casino.look import DECOR
+from stimuli.casino.machines import GREY, Machine, Points
+from stimuli.composition import arrange, compose, require_fit
 from stimuli.drawing import Box, Disc, Door, Picture, Polygon, Text
-from stimuli.look import Look, arrange, require_fit
-from stimuli.machines import GREY, Machine, Points
+from stimuli.look import Look
 from tasks import screens
 from tasks.casino.rules import Doors, Machines
 from tasks.errors import TaskError
@@ -53,7 +56,7 @@ def cielab(colour, vision):
 
 
 def drawn(look, screen, kind):
-    return [part.drawing for part in look.compose(screen) if isinstance(part.drawing, kind)]
+    return [part.drawing for part in compose(look, screen) if isinstance(part.drawing, kind)]
 
 
 @pytest.mark.parametrize("room", DECOR)
@@ -73,7 +76,7 @@ def test_the_two_casinos_and_the_practice_share_no_wall_and_no_machine():
     look = look_of("casino")
     rooms = [Machines(False, "left"), Machines(False, "right"), Machines(True, "left")]
     for one, other in combinations(rooms, 2):
-        assert look.compose(one)[0] != look.compose(other)[0]
+        assert compose(look, one)[0] != compose(look, other)[0]
         for feature in ("colour", "style"):
             ours, theirs = (
                 {getattr(m, feature) for m in drawn(look, room, Machine)} for room in (one, other)
@@ -84,7 +87,7 @@ def test_the_two_casinos_and_the_practice_share_no_wall_and_no_machine():
 
 def test_only_the_chosen_door_is_marked():
     look = look_of("casino")
-    before, after = (look.compose(Doors(False, chosen)) for chosen in (None, "left"))
+    before, after = (compose(look, Doors(False, chosen)) for chosen in (None, "left"))
     (changed,) = set(after) - set(before)
     assert changed.x < 0
 
@@ -94,7 +97,7 @@ def test_the_other_machines_are_grey_while_one_plays_and_points_stay():
     for playing, lit in (("top_right", [0, 1, 0, 0]), (None, [1, 1, 1, 1]), ("bottom_left", [0, 0, 1, 0])):
         screen = Machines(False, "left", playing, first)
         assert [machine.colour != GREY for machine in drawn(look, screen, Machine)] == lit
-        (points,) = (part for part in look.compose(screen) if isinstance(part.drawing, Points))
+        (points,) = (part for part in compose(look, screen) if isinstance(part.drawing, Points))
         assert points.drawing.points == 5 and points.x > 0 and points.y > 0
 
 
@@ -121,7 +124,7 @@ def test_every_screen_fits_the_usual_displays_and_prose_does_not_overlap(name):
     for resolution in RESOLUTIONS:
         require_fit(look, prose_of(name), *np.divide(resolution, looks.px_per_deg(resolution)))
     for screen in prose_of(name):
-        texts = [part for part in look.compose(screen) if isinstance(part.drawing, Text)]
+        texts = [part for part in compose(look, screen) if isinstance(part.drawing, Text)]
         for a, b in combinations(texts, 2):
             room = (np.multiply(a.drawing.size, a.scale) + np.multiply(b.drawing.size, b.scale)) / 2
             assert abs(a.x - b.x) >= room[0] - 1e-6 or abs(a.y - b.y) >= room[1] - 1e-6, screen
@@ -145,11 +148,11 @@ def test_a_scene_that_does_not_fit_is_refused(name, field):
 def test_machines_too_large_for_their_scene_are_refused_with_a_size_that_works():
     with pytest.raises(TaskError, match=r"at least \[16.8, 12.8\]"):
         look_of("casino", stimulus_deg=8)
-    assert look_of("casino", stimulus_deg=8, scene_deg=[16.8, 12.8]).compose(Doors(False))
+    assert compose(look_of("casino", stimulus_deg=8, scene_deg=[16.8, 12.8]), Doors(False))
 
 
 def test_a_light_background_gets_dark_text_or_is_refused_if_it_hides_the_circle():
-    (cross,) = look_of("casino", background="#FFFFFF").compose(screens.Fixation())
+    (cross,) = compose(look_of("casino", background="#FFFFFF"), screens.Fixation())
     assert looks.luminance(ImageColor.getrgb(cross.drawing.colour)) < 0.05
     with pytest.raises(TaskError, match="#949494"):
         look_of("gonogo-monetary", background="#FFFFFF")
@@ -173,13 +176,20 @@ def test_a_labs_look_needs_only_its_own_screens_and_pages(tmp_path):
     (tmp_path / "de.toml").write_text('task.intro.text = "Drücke {key_left}."', encoding="utf-8")
     for file, expected in (("", "Press F to win $0.10."), (tmp_path / "de.toml", "Drücke F.")):
         settings = looks.protocol_of("casino", wording=file).settings
-        look = CardLook(settings, CardLook.gather(settings, True))
+        look = CardLook(
+            settings,
+            {
+                "wording": CardLook.make_wording(
+                    settings, read_toml(Path(settings.wording)) if settings.wording else {}
+                )
+            },
+        )
         assert expected in words_on(look, screens.Page("intro", 1, 1))
-    assert len(set(look.compose(Card()))) == 3 and look.compose(screens.Rest(1, 2, 0))
+    assert len(set(compose(look, Card()))) == 3 and compose(look, screens.Rest(1, 2, 0))
     with pytest.raises(TaskError, match="cannot draw Doors"):
-        look.compose(Doors(False))
+        compose(look, Doors(False))
     with pytest.raises(TaskError, match="no text for"):
-        look.compose(screens.Page("other", 1, 1))
+        compose(look, screens.Page("other", 1, 1))
 
 
 def test_a_picture_keeps_its_proportions(tmp_path):

@@ -2,6 +2,7 @@
 
 import pytest
 
+from stimuli.composition import compose
 from stimuli.drawing import Box
 from tasks import screens
 from tasks.casino.rules import Machines
@@ -30,7 +31,7 @@ def test_the_instructions_and_questions_agree_with_the_rules_on_what_wins(name, 
 
     assert answer("points")[-1].text == f"{total} points"
     for question, expected in (("colour", "green"), ("bar", colour)):
-        assert answer(question)[0] == look.compose(Machines(False, "left", bar=expected))[-1].drawing
+        assert answer(question)[0] == compose(look, Machines(False, "left", bar=expected))[-1].drawing
 
 
 @pytest.mark.parametrize("name", PROTOCOLS)
@@ -42,7 +43,7 @@ def test_a_verdict_keeps_the_question_and_marks_the_card_that_the_rules_accept(n
             words = words_on(look, screen)
             assert look.say(f"{question}_question.text") in words
             assert ("tell the experimenter" in words) == (question == "colour" and not correct)
-            boxes = [part for part in look.compose(screen) if isinstance(part.drawing, Box)]
+            boxes = [part for part in compose(look, screen) if isinstance(part.drawing, Box)]
             (marked,) = (part for part in boxes if part.drawing.colour == look.accent)
             assert (marked.x > 0) == (side == "right")
 

@@ -10,6 +10,7 @@ import pytest
 from PIL import Image
 from scipy import ndimage
 
+from stimuli.composition import compose
 from tasks.gonogo.settings import SHAPES
 from tests.lab import ROOT, virtual_screen
 from tests.stimuli.in_window import SHOTS
@@ -126,7 +127,7 @@ def test_the_circle_is_white_and_round_with_a_smooth_edge_and_no_dark_fringe(sho
 
 
 def test_a_sprite_reaches_the_screen_pixel_for_pixel(shot, resolution):
-    (face,) = look_of("gonogo-social").compose(SHOTS["gonogo-social"]["face"])
+    (face,) = compose(look_of("gonogo-social"), SHOTS["gonogo-social"]["face"])
     expected = np.asarray(face.drawing.paint(px_per_deg(resolution)))[..., :3]
     (box,) = ndimage.find_objects(differs(shot("face")).astype(int))
     assert np.array_equal(shot("face")[box], expected)

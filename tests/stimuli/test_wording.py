@@ -8,8 +8,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from cuelock.errors import INPUT_ERRORS, BadInput
+from stimuli.composition import compose
 from stimuli.text import Text
-from stimuli.wording import BUILT_IN
+from stimuli.wording import BUILT_IN_FILES
 from tasks.errors import TaskError
 from tasks.screens import Rest, TooSlow
 from tests.stimuli.looks import PROTOCOLS, look_of, prose_of, words_on
@@ -46,7 +48,7 @@ def test_a_file_from_notepad_reads_like_a_clean_one(worded):
     text = GERMAN + '[casino]\ndoors.text = """\nEins\nZwei"""\n'
     assert worded(text.replace("\n", "\r\n"), encoding="utf-8-sig").materials == worded(text).materials
     assert worded(text.replace("ä", "a\u0308")).materials == worded(text).materials
-    with pytest.raises(TaskError, match="not UTF-8"):
+    with pytest.raises(BadInput, match="not UTF-8"):
         worded(text, encoding="cp1252")
 
 
@@ -55,7 +57,10 @@ def test_every_word_comes_from_the_file_and_every_placeholder_is_filled(worded, 
     def blanked(found):
         return '"""' + " ".join(re.findall(r"\{\w+\}", found[0])) + ' ж"""'
 
-    text = re.sub(r'"""[^"]+"""|"[^"\n]+"', blanked, re.sub("#.*", "", BUILT_IN.read_text(encoding="utf-8")))
+    english = "".join(
+        path.read_text(encoding="utf-8") for path in sorted(BUILT_IN_FILES, key=lambda p: len(p.parts))
+    )
+    text = re.sub(r'"""[^"]+"""|"[^"\n]+"', blanked, re.sub("#.*", "", english))
     look = worded(text, name)
     for screen in [*prose_of(name)[:-1], TooSlow(1)]:
         assert "ж" in words_on(look, screen)
@@ -71,7 +76,7 @@ def test_every_word_comes_from_the_file_and_every_placeholder_is_filled(worded, 
         ('casino.doors.text = "{balance}"', "unknown placeholder"),
         ('casino.doors.text = "{win"', "brace"),
         ("shared.too_slow = 3", "must be text"),
-        ("shared.too_slow = Zu spät", "not valid TOML.*line 1"),
+        ("shared.too_slow = Zu spät", "line 1: cannot read"),
         ('shared.too_slow = "太慢"', "Noto Sans has no 太 慢"),
         ('keys.space = "空"', "Noto Sans has no 空"),
         ('font = "gone.ttf"', "gone.ttf cannot be read"),
@@ -79,12 +84,12 @@ def test_every_word_comes_from_the_file_and_every_placeholder_is_filled(worded, 
     ],
 )
 def test_a_mistake_is_named_with_its_file(worded, text, message):
-    with pytest.raises(TaskError, match=f"words.toml.*{message}"):
+    with pytest.raises(INPUT_ERRORS, match=f"words.toml.*{message}"):
         worded(text)
 
 
 def test_a_missing_file_or_a_currency_that_the_font_lacks_is_refused(tmp_path):
-    with pytest.raises(TaskError, match=r"gone\.toml cannot be read"):
+    with pytest.raises(BadInput, match=r"gone\.toml cannot be read"):
         look_of("casino", wording=tmp_path / "gone.toml")
     with pytest.raises(TaskError, match="has no 円"):
         look_of("gonogo-monetary", currency="円")
@@ -93,7 +98,7 @@ def test_a_missing_file_or_a_currency_that_the_font_lacks_is_refused(tmp_path):
 def test_a_font_beside_the_file_is_used_and_a_replay_does_without_it(worded, tmp_path):
     font = Path(shutil.copy(DEJAVU, tmp_path / "ours.ttf"))
     look = worded('font = "ours.ttf"\nshared.too_slow = "לאט מדי"')
-    assert {part.drawing.font for part in look.compose(TooSlow(1))} == {str(font)}
+    assert {part.drawing.font for part in compose(look, TooSlow(1))} == {str(font)}
     moved = {"wording": look.materials["wording"] | {"font": str(tmp_path / "gone.ttf")}}
     assert type(look).portable(moved)["wording"]["font"] == ""
 

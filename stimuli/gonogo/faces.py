@@ -2,19 +2,26 @@
 
 import os
 import re
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from stimuli.pictures import read_picture, sha256
-from tasks.errors import TaskError
+from PIL import Image, ImageOps
+
+from stimuli.canvas import Point
+from stimuli.figures import Drawing
+from stimuli.pictures import LIGHT, SRGB_WEIGHTS, read_picture, sha256
+from tasks.errors import TaskError, join_problems
 
 EXPRESSIONS = ("happy", "angry")
 SUFFIXES = (".bmp", ".tif", ".tiff", ".jpg", ".jpeg", ".png")
 MOST_FILES = 50_000
 DRAWN_OF_EACH_SEX = 18
+FACE_LUMINANCE = 0.25
+_BETWEEN_LEVELS = [(LIGHT[v] + LIGHT[v + 1]) / 2 for v in range(255)]
 
 Faces = dict[str, dict[str, Any]]
 People = dict[tuple[str, str], dict[str, Path]]
@@ -61,8 +68,8 @@ SEX_IN_NAME = re.compile(r"(?<![a-z])(?:(f|w|female|wom[ae]n)|m|male|m[ae]n)(?![
 def drawn(women: int, men: int) -> Faces:
     if max(women, men) > DRAWN_OF_EACH_SEX:
         raise TaskError(
-            f"There are {DRAWN_OF_EACH_SEX} drawn women and as many men. Lower `women` and `men`, "
-            "or set `faces` to a folder of photographs."
+            f"There are {DRAWN_OF_EACH_SEX} drawn women and as many men.",
+            "Lower `women` and `men`, or set `faces` to a folder of photographs.",
         )
     people = [("f", n) for n in range(women)] + [("m", n) for n in range(men)]
     return {f"drawn_{sex}{n + 1:02}": {"sex": sex, "drawn": n} for sex, n in people}
@@ -75,7 +82,7 @@ def _pictures(folder: Path) -> Iterator[Path]:
         seen += len(names) + 1
         if seen > MOST_FILES:
             raise TaskError(
-                f"{folder} holds over {MOST_FILES:,} files. Set `faces` to the face set's own folder."
+                f"{folder} holds over {MOST_FILES:,} files.", "Set `faces` to the face set's own folder."
             )
         folders[:] = sorted((name for name in folders if name[0] != "."), key=str.lower)
         for name in sorted(names, key=str.lower):
@@ -104,7 +111,7 @@ def _identify(path: Path, folder: Path) -> Found | None:
 def _describe(path: Path) -> dict[str, Any]:
     image = read_picture(path, 256)
     if image.convert("RGB").getbbox() is None:
-        raise TaskError(f"{path} is all black. Put a good copy there.")
+        raise TaskError(f"{path} is all black.", "Put a good copy there.")
     return {"file": str(path), "sha256": sha256(path), "proportions": round(image.width / image.height, 4)}
 
 
@@ -113,18 +120,19 @@ def find(location: str, women: int, men: int) -> Faces:
     folder = Path(location).absolute()
     if not folder.is_dir():
         raise TaskError(
-            f'There is no folder {folder}. Set `faces` to the folder of a face set, or to "drawn".'
+            f"There is no folder {folder}.", 'Set `faces` to the folder of a face set, or to "drawn".'
         )
     found = [picture for path in _pictures(folder) if (picture := _identify(path, folder))]
     sets = sorted({picture.set for picture in found})
     if not sets:
         raise TaskError(
-            f"{folder} has no pictures named as in {', '.join(naming.title for naming in NAMINGS)}, "
-            "and none in folders called happy and angry. Check the setting `faces`."
+            f"{folder} has no pictures named as in {', '.join(naming.title for naming in NAMINGS)}, and "
+            "none in folders called happy and angry.",
+            "Check the setting `faces`.",
         )
     if len(sets) > 1:
         examples = (f"{name} ({next(p.path.name for p in found if p.set == name)})" for name in sets)
-        raise TaskError(f"{folder} mixes {' and '.join(examples)}. Set `faces` to a folder with one set.")
+        raise TaskError(f"{folder} mixes {' and '.join(examples)}.", "Set `faces` to a folder with one set.")
     people: People = defaultdict(dict)
     for picture in sorted(found, key=lambda picture: picture.second_best):
         people[picture.who, picture.sex].setdefault(picture.expression, picture.path)
@@ -137,9 +145,9 @@ def find(location: str, women: int, men: int) -> Faces:
             try:
                 faces[who][expression] = _describe(people[who, sex][expression])
             except TaskError as problem:
-                problems.append(str(problem))
+                problems.append((problem.cause, problem.remedy))
     if problems:
-        raise TaskError("\n".join(problems))
+        raise TaskError(*join_problems(problems))
     return faces
 
 
@@ -166,9 +174,9 @@ def _choose(people: People, women: int, men: int, source: str) -> list[tuple[str
             problems.append(f"{len(complete)} of the {needed} {noun} needed{listed}")
     if problems:
         raise TaskError(
-            f"{source} has both expressions for only {', and '.join(problems)}. Add the pictures "
-            "(open-mouthed and frontal where the set says; in plain folders, under one name in both), "
-            "or lower `women` and `men` in the protocol."
+            f"{source} has both expressions for only {', and '.join(problems)}.",
+            "Add the pictures (open-mouthed and frontal where the set says; in plain folders, under one name "
+            "in both), or lower `women` and `men` in the protocol.",
         )
     return chosen
 
@@ -181,3 +189,45 @@ def portable(faces: Faces) -> Faces:
         else {"sex": face["sex"], "drawn": number % DRAWN_OF_EACH_SEX}
         for number, (who, face) in enumerate(faces.items())
     }
+
+
+def exposed(image: Image.Image, target: float) -> Image.Image:
+    """Return an RGB image with its light multiplied so that its mean sRGB luminance is `target`."""
+    counts, pixels = image.histogram(), image.width * image.height
+    shares = [
+        sum(weight * counts[256 * band + level] for band, weight in enumerate(SRGB_WEIGHTS)) / pixels
+        for level in range(256)
+    ]
+    gain = 1.0
+    # One round is enough unless highlights clip, or the picture has only a few levels.
+    for _ in range(30):
+        levels = [bisect(_BETWEEN_LEVELS, light * gain) for light in LIGHT]
+        mean = sum(share * LIGHT[level] for share, level in zip(shares, levels, strict=True))
+        if not mean or abs(mean / target - 1) < 0.002:
+            break
+        gain *= target / mean
+    return image.point(levels * 3)
+
+
+@dataclass(frozen=True)
+class Photograph(Drawing):
+    """A face from a set: trimmed, never stretched, to the set's one size, and at its one luminance."""
+
+    file: str
+    sha256: str
+    width: float
+    height: float
+
+    @property
+    def size(self) -> Point:
+        return self.width, self.height
+
+    def paint(self, px_per_deg: float) -> Image.Image:
+        pixels = self.pixels(px_per_deg)
+        if sha256(self.file) != self.sha256:
+            raise TaskError(
+                f"{self.file} is gone or has changed since this run began.", "Put the original back."
+            )
+        image = ImageOps.fit(read_picture(self.file, max(pixels)), pixels, Image.Resampling.LANCZOS)
+        backed = Image.alpha_composite(Image.new("RGBA", pixels, "grey"), image)
+        return exposed(backed.convert("RGB"), FACE_LUMINANCE).convert("RGBA")

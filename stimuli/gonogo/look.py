@@ -8,14 +8,14 @@ from typing import Any
 
 from PIL import Image
 
-from stimuli import faces
 from stimuli.canvas import Point
 from stimuli.figures import Box, Cross, Disc, Drawing, Polygon, Scene
+from stimuli.gonogo import faces
+from stimuli.gonogo.portraits import Portrait
+from stimuli.gonogo.shapes import Shape
 from stimuli.layout import column, row
 from stimuli.look import Look
-from stimuli.pictures import Photograph, luminance
-from stimuli.portraits import Portrait
-from stimuli.shapes import Shape
+from stimuli.pictures import luminance
 from stimuli.text import Text
 from tasks.errors import TaskError
 from tasks.gonogo.rules import Cue, GoNoGo, Outcome, Target
@@ -65,20 +65,28 @@ class GoNoGoLook(Look[GoNoGoSettings]):
     def gather(cls, settings: GoNoGoSettings, real: bool) -> dict[str, Any]:
         if luminance(settings.background) > LIGHTEST_BACKGROUND:
             raise TaskError(
-                f"The shapes and the white circle would hardly show on background = {settings.background!r}. "
-                'Choose one no lighter than "#949494".'
+                f"The shapes and the white circle would hardly show on background = {settings.background!r}.",
+                'Choose one no lighter than "#949494".',
             )
-        materials = super().gather(settings, real)
         if settings.version == "monetary":
-            return materials
+            return {}
         if real and not settings.faces:
             raise TaskError(
-                "A real run of the social version needs faces. In the protocol, set faces = 'folder' to your "
-                'copy of a face set, or faces = "drawn" to use the drawn stand-ins on purpose.'
+                "A real run of the social version needs faces.",
+                "In the protocol, set faces = 'folder' to your copy of a face set, or faces = \"drawn\" to "
+                "use the drawn stand-ins on purpose.",
             )
         if settings.faces in ("", "drawn"):
-            return materials | {"faces": faces.drawn(settings.women, settings.men)}
-        return materials | {"faces": faces.find(settings.faces, settings.women, settings.men)}
+            return {"faces": faces.drawn(settings.women, settings.men)}
+        return {"faces": faces.find(settings.faces, settings.women, settings.men)}
+
+    @classmethod
+    def missing_folder(cls, settings: GoNoGoSettings) -> str | None:
+        return "faces" if settings.version == "social" and not settings.faces else None
+
+    def describe_materials(self) -> dict[str, str]:
+        people = self.materials.get("faces")
+        return {"Faces": f"{len(people)} people, each happy and angry."} if people else {}
 
     @classmethod
     def portable(cls, materials: Mapping[str, Any]) -> dict[str, Any]:
@@ -111,7 +119,7 @@ class GoNoGoLook(Look[GoNoGoSettings]):
         if "drawn" in face:
             return Portrait(face["sex"] == "f", face["drawn"], happy, height)
         picture = face["happy" if happy else "angry"]
-        return Photograph(picture["file"], picture["sha256"], height * self._proportions, height)
+        return faces.Photograph(picture["file"], picture["sha256"], height * self._proportions, height)
 
     @cached_property
     def _proportions(self) -> float:
@@ -134,7 +142,7 @@ class GoNoGoLook(Look[GoNoGoSettings]):
 
     def _small(self, screen: Screen, size: float) -> Scene:
         """Return a screen in small, on a square of `size` degrees so that a row of them lines up."""
-        parts = [part.scaled(size / self.settings.stimulus_deg) for part in self.compose(screen)]
+        parts = [part.at().scaled(size / self.settings.stimulus_deg) for part in self.scene(screen)]
         return [Box(size, size, self.settings.background), *parts]
 
     def _outcome(self, value: int, size: float) -> Scene:

@@ -1,22 +1,71 @@
 """The screens that are read: instructions, questions and notices."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from stimuli.figures import Box, Scene, span
+from stimuli.figures import Box, Cross, Placed, Scene, span
 from stimuli.layout import column, page, row
+from stimuli.look import Look
 from tasks import screens
+from tasks.errors import TaskError
 from tasks.steps import Screen
 
-if TYPE_CHECKING:
-    from stimuli.look import Look
+# These are read, not measured, so they may shrink to fit. All other screens keep their exact degrees.
+ONE_OFF = (screens.Rest, screens.Goodbye, screens.Paused)
+LESSONS = (screens.Page, screens.Question, screens.Verdict, screens.PracticeStarts, screens.TaskStarts)
+PROSE = (*ONE_OFF, *LESSONS, screens.Ready)
+SMALLEST_PROSE = 0.35
+
+
+def compose(look: Look[Any], screen: Screen) -> list[Placed]:
+    """Return everything on a screen, from back to front."""
+    parts: Scene | None
+    match screen:
+        case screens.Blank():
+            parts = []
+        case screens.Fixation():
+            parts = [Cross(colour=look.ink)]
+        case screens.TooSlow():
+            cost = [look.text(look.money(-screen.penalty_cents), 0.8)] if screen.penalty_cents else []
+            parts = column([look.text(look.say("shared.too_slow"), 1.1, bold=True, wrap=13)], cost, gap=0)
+        case _:
+            parts = Prose(look).compose(screen) if isinstance(screen, PROSE) else look.scene(screen)
+    # A `match` in a task's `scene` returns None for a screen that it has no case for.
+    return [part.at() for part in (Look.scene(look, screen) if parts is None else parts)]
+
+
+def arrange(look: Look[Any], screen: Screen, width_deg: float, height_deg: float) -> list[Placed]:
+    """Compose a screen for a display of this size. Prose shrinks, to leave the edges empty."""
+    scene = compose(look, screen)
+    width, height = span(scene)
+    if not isinstance(screen, PROSE) or not scene:
+        return scene
+    factor = max(SMALLEST_PROSE, min(1, 0.86 * width_deg / width, 0.92 * height_deg / height))
+    # In coarse steps, so that screens which differ only in a number share their other sprites.
+    return [part.scaled(int(factor * 20 + 1e-9) / 20) for part in scene]
+
+
+def require_fit(look: Look[Any], screens: Iterable[Screen], width_deg: float, height_deg: float) -> None:
+    """Refuse a display that would cut off part of any of these screens."""
+    for screen in (*look.stock(), *screens):
+        width, height = span(arrange(look, screen, width_deg, height_deg))
+        if width > width_deg or height > height_deg:
+            remedy = (
+                "shorten the wording" if isinstance(screen, PROSE) else "make the protocol's stimuli smaller"
+            )
+            raise TaskError(
+                f"The {screen.kind.replace('_', ' ')} screen does not fit: it needs {width:.1f}° × "
+                f"{height:.1f}°, and the display gives {width_deg:.1f}° × {height_deg:.1f}°.",
+                f"Check the rig's diagonal_inch and distance_cm, seat the participant closer, or {remedy}.",
+            )
 
 
 @dataclass(frozen=True)
 class Prose:
     """Lays these screens out from a look's wording and pictures."""
 
-    look: "Look[Any]"
+    look: Look[Any]
 
     def compose(self, screen: Screen) -> Scene:
         look = self.look
@@ -42,7 +91,9 @@ class Prose:
                 return self._notice("shared.goodbye", "", self._balance(screen.balance_cents))
             case screens.Paused():
                 problem = [look.text(screen.problem[:1000], 0.55, look.accent, wrap=20)]
-                return self._notice("operator.paused", "operator.paused.keys", problem * bool(screen.problem))
+                return self._notice(
+                    "operator.paused", "operator.paused.keys", problem if screen.problem else []
+                )
         return self._notice("operator.ready", "operator.ready.keys")
 
     def _has(self, key: str) -> bool:

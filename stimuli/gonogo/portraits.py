@@ -5,10 +5,10 @@ from random import Random
 
 from PIL import Image
 
-from stimuli import hair
 from stimuli.canvas import Canvas, Point, arc, curve, mirrored, mix, shade
 from stimuli.figures import Figure
-from stimuli.pictures import FACE_LUMINANCE, exposed
+from stimuli.gonogo import hair
+from stimuli.gonogo.faces import FACE_LUMINANCE, exposed
 
 EXTENT = (4.8, 6.0)
 LINE, TEETH, THROAT = "#241612", "#FAF7F0", "#45151A"

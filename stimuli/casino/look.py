@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from stimuli.casino.machines import EXTENT, GREY, Bar, Machine, Points, Wall
 from stimuli.doors import Door
 from stimuli.figures import Cross, Placed, Scene
 from stimuli.layout import column, resized, row
 from stimuli.look import Look
-from stimuli.machines import EXTENT, GREY, Bar, Machine, Points, Wall
 from tasks.casino.rules import Casino, Doors, Machines
 from tasks.casino.settings import POINTS, SIDES, SLOTS, CasinoSettings
 from tasks.errors import TaskError
@@ -49,9 +49,10 @@ class CasinoLook(Look[CasinoSettings]):
         if width > settings.scene_deg[0] + 1e-9 or height > settings.scene_deg[1] + 1e-9:
             raise TaskError(
                 f"Four machines of stimulus_deg = {settings.stimulus_deg:g} do not fit in scene_deg = "
-                f"{settings.scene_deg}. Make the scene at least [{width:g}, {height:g}], or them smaller."
+                f"{settings.scene_deg}.",
+                f"Make the scene at least [{width:g}, {height:g}], or them smaller.",
             )
-        return super().gather(settings, real)
+        return {}
 
     def placeholders(self) -> dict[str, str]:
         good, bad = self.settings.good_points, POINTS - self.settings.good_points
@@ -108,7 +109,9 @@ class CasinoLook(Look[CasinoSettings]):
     def stock(self) -> Iterator[Screen]:
         yield from (TooSlow(self.settings.door_penalty_cents), TooSlow(self.settings.slot_penalty_cents))
         yield from (Rest(1, self.settings.blocks, 0), Goodbye(0))
-        rooms = [(False, side) for side in SIDES] + [(True, "left")] * bool(self.settings.practice_trials)
+        rooms = [(False, side) for side in SIDES]
+        if self.settings.practice_trials:
+            rooms.append((True, "left"))
         for practice, side in rooms:
             yield from (Doors(practice, chosen) for chosen in (None, *SIDES))
             yield from (Machines(practice, side, bar=bar) for bar in BARS)

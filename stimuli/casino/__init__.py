@@ -1,0 +1,3 @@
+"""The stimuli of the casino task."""
+
+from stimuli.casino.look import CasinoLook as CasinoLook

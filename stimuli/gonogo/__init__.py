@@ -1,0 +1,3 @@
+"""The stimuli of the Go/No-Go task."""
+
+from stimuli.gonogo.look import GoNoGoLook as GoNoGoLook
