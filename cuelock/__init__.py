@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 __version__ = "0.1.0"
 
-# Our sibling packages have everyday names. Claim them now, ahead of a lab's own tasks.py or stimuli/.
+# These packages have common names. Import them now, so that a lab's own tasks.py cannot replace one.
 sys.path.insert(0, str(Path(__file__).parents[1]))
 for _name in ("experiments", "hardware", "stimuli", "tasks"):
     import_module(_name)

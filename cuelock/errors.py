@@ -1,4 +1,4 @@
-"""The ways in which a command ends early that are no fault of the program."""
+"""The errors that end a command with a message instead of a traceback."""
 
 from tasks.errors import TaskError
 

@@ -25,7 +25,17 @@ OFTEN_MISPLACED = ("start_cents", "hourly_cents", "currency", "practice_trials",
 
 @dataclass(frozen=True)
 class Experiment:
-    """The first of `players` is the default in simulations. `random` is always there."""
+    """A task's rules, stimuli, simulated participants and analysis. A script names it `experiment`.
+
+    Parameters
+    ----------
+    rules : subclass of `Task`
+    look : subclass of `Look`
+    players : dict of str to subclass of `Player`
+        The simulated participants. The first is the default. "random" is always available.
+    analysis : subclass of `Analysis`, or its import path as "module:Class", which keeps its libraries
+        out of a run
+    """
 
     rules: type[Task[Any]]
     look: type[Look[Any]]
@@ -54,9 +64,7 @@ def load_experiment(task: str) -> Experiment:
 def _refuse_ignored_defaults(script: ModuleType, rules: type[Task[Any]], task: str) -> None:
     """Refuse a default for a shared setting that is written where it would have no effect."""
     if misplaced := [name for name in OFTEN_MISPLACED if hasattr(rules, name)]:
-        raise BadInput(
-            f"{task}: {misplaced[0]} is a setting.", f"Move it from {rules.__name__} to its settings class."
-        )
+        raise BadInput(f"{task}: {misplaced[0]} is a setting.", "Move it to the task's settings class.")
     sections = rules.settings_type.model_fields
     for base, used, line in (
         (Settings, rules.settings_type, f"`settings_type = {{}}` to {rules.__name__}"),
@@ -65,9 +73,7 @@ def _refuse_ignored_defaults(script: ModuleType, rules: type[Task[Any]], task: s
     ):
         for own in vars(script).values() if used is base else ():
             if isinstance(own, type) and issubclass(own, base) and own.__module__ == script.__name__:
-                raise BadInput(
-                    f"{task}: nothing uses the class {own.__name__}.", f"Add {line.format(own.__name__)}."
-                )
+                raise BadInput(f"{task}: nothing uses {own.__name__}.", f"Add {line.format(own.__name__)}.")
 
 
 @cache
@@ -80,10 +86,8 @@ def _import_file(path: Path) -> ModuleType:
     name = "cuelock_task_" + hashlib.sha256(bytes(path)).hexdigest()[:8]
     spec = spec_from_file_location(name, path)
     if not (spec and spec.loader and path.is_file()):
-        raise BadInput(
-            f"There is no task script {path}.", f"Name a .py file, or {' or '.join(BUILT_IN_TASKS)}."
-        )
-    # Last, so that the script can import its neighbours, and they can hide nothing of ours.
+        raise BadInput(f"There is no task script {path}.", "Name a .py file or a built-in task.")
+    # Last, so that the script can import the files beside it, and these replace none of ours.
     sys.path.append(str(path.parent))
     module = sys.modules[name] = module_from_spec(spec)
     try:

@@ -1,6 +1,6 @@
 """The casino task. Press Run, or type `python experiments/casino.py`.
 
-The rules are in tasks/casino/rules.py, the pictures in stimuli/casino.py, and every number in
+The rules are in tasks/casino/rules.py, the stimuli in stimuli/casino/, and every number in
 protocols/casino.toml.
 """
 

@@ -1,6 +1,6 @@
 """The social and the monetary Go/No-Go task. Press Run, or type `python experiments/gonogo.py`.
 
-The rules are in tasks/gonogo/rules.py, the pictures in stimuli/gonogo.py, and every number in
+The rules are in tasks/gonogo/rules.py, the stimuli in stimuli/gonogo/, and every number in
 protocols/gonogo-monetary.toml.
 """
 

@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 from hardware.errors import DeviceError
 from hardware.frames import FrameGrid, Refresh
-from hardware.priority import undisturbed
+from hardware.priority import high_priority
 from hardware.rig import Display
 
 RATE_TOLERANCE = 0.01
@@ -93,15 +93,15 @@ class Window:
         if raised:
             raise raised[0]
 
-    def pump(self) -> None:
-        """Answer the system, which otherwise takes the window for hung."""
+    def handle_events(self) -> None:
+        """Handle the system's events, or it reports the window as not responding."""
         self.psychopy.winHandle.dispatch_events()
 
-    def measure(self, *, patiently: bool = True) -> Refresh:
-        """Time blank flips. With `patiently`, a busy moment at start-up gets another try."""
+    def measure(self, *, retry: bool = True) -> Refresh:
+        """Time blank flips. With `retry`, measure again if the rate is unsteady, as it can be at start-up."""
         flips: list[float] = []
-        with undisturbed():
-            for _ in range(ATTEMPTS if patiently else 1):
+        with high_priority():
+            for _ in range(ATTEMPTS if retry else 1):
                 for n in range(WARM_UP_FLIPS + MEASURED_FLIPS):
                     time.sleep(n % 2 * UNEVEN_PAUSE_S)
                     self.draw(lambda: None, flash=False)
@@ -112,7 +112,7 @@ class Window:
         return refresh
 
     def frame_grid(self, refresh: Refresh) -> FrameGrid:
-        """Without a steady refresh, as in a dry run on a virtual screen, the rig's rate stands in."""
+        """Without a steady refresh, as in a dry run on a virtual screen, use the rig's rate."""
         if refresh.steady:
             return FrameGrid(refresh.period_s, time.perf_counter())
         return FrameGrid(1 / self.display.refresh_hz, time.perf_counter(), free_swap_s=refresh.period_s)
@@ -129,7 +129,7 @@ class Window:
     def require_refresh(self, refresh: Refresh) -> None:
         if not refresh.steady:
             raise DeviceError(
-                f"The refresh rate is unstable: only {refresh.steady_share:.0%} of frames kept time.",
+                f"The refresh rate is unstable: only {refresh.steady_share:.0%} of frames were on time.",
                 "Turn vertical sync on and variable refresh off, give all monitors one rate, "
                 "and close other programs.",
             )

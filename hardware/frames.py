@@ -45,7 +45,7 @@ class FrameGrid:
         self.period_s = period_s
         self._synced = free_swap_s is None
         self.swap_ahead_s = min(SWAP_AHEAD_FRAMES * period_s, free_swap_s or math.inf)
-        self._anchor, self._doubted = flipped_at, True
+        self._anchor, self._last_off_grid = flipped_at, True
         self._frames_seen = 60
         self._seconds_seen = self._frames_seen * period_s
 
@@ -68,6 +68,6 @@ class FrameGrid:
             self._frames_seen += frames
             self._seconds_seen += elapsed
             self.period_s = self._seconds_seen / self._frames_seen
-        if on_grid or self._doubted or not self._synced:
+        if on_grid or self._last_off_grid or not self._synced:
             self._anchor = flipped_at
-        self._doubted = not on_grid
+        self._last_off_grid = not on_grid

@@ -13,7 +13,7 @@ from collections.abc import Sequence
 
 from hardware import x_input
 from hardware.errors import DeviceError
-from hardware.priority import urgent_thread
+from hardware.priority import real_time_thread
 from hardware.reports import KeyPress
 
 KEY_NAMES = frozenset(
@@ -54,7 +54,7 @@ class RawKeyboard(ABC):
 
 def open_keyboard() -> RawKeyboard:
     # Refused real-time priority, Psychtoolbox's thread prints without Python's lock, and that is a crash.
-    with urgent_thread() as granted:
+    with real_time_thread() as granted:
         usable = granted or sys.platform != "linux"
     return PsychtoolboxKeyboard() if usable else XKeyboard()
 
@@ -102,8 +102,8 @@ class PsychtoolboxKeyboard(RawKeyboard):
             queue.queue_start()
 
     def presses(self, now: float) -> Sequence[KeyPress]:
-        # The other clock can step, so the offset is taken at every poll. A hold-up between the two
-        # readings can only raise it, so the lesser of the last two is the truer.
+        # The other clock can step, so the offset is taken at every poll. A delay between the two
+        # readings can only raise it, so the lesser of the last two is more accurate.
         before, self._offset_s = self._offset_s, -self._stamp_clock() + time.perf_counter()
         offset_s, oldest, self._polled_at = min(before, self._offset_s), self._polled_at - OLDEST_S, now
         found = []

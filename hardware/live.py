@@ -12,7 +12,7 @@ from hardware.display import Window
 from hardware.frames import FrameGrid
 from hardware.keyboard import open_keyboard
 from hardware.outputs.base import Output
-from hardware.priority import undisturbed, urgent_thread
+from hardware.priority import high_priority, real_time_thread
 from hardware.reports import Fault
 from hardware.station import Station
 from hardware.virtual import ScriptedKeyboard
@@ -20,11 +20,11 @@ from hardware.virtual import ScriptedKeyboard
 # Both loops sleep and never spin, which would keep Python's lock from the other thread. `time.sleep` is
 # the one wait that is finer than the timer tick on Windows.
 POLL_S = 0.00005
-NAP_S = 0.001
+WAIT_S = 0.001
 SLEEP_OVERSHOOT_S = 0.001 if sys.platform == "win32" else 0.0
-CHORES_EVERY_S = 0.1
-CHORES_NEED_S = 0.005
-KEYBOARD_GONE = "A keyboard was unplugged. Plug it in, or quit and resume to go on without it."
+UPKEEP_EVERY_S = 0.1
+UPKEEP_NEEDS_S = 0.005
+KEYBOARD_GONE = "A keyboard was unplugged. Plug it in, or quit and resume to continue without it."
 
 
 class LiveStation(Station):
@@ -35,28 +35,28 @@ class LiveStation(Station):
         self._real_keyboard = open_keyboard()
         super().__init__(frames, [self._real_keyboard, self.keyboard], outputs)
         self.photodiode = window.display.photodiode
-        self._chores_at = 0.0
+        self._upkeep_at = 0.0
         self._keyboard_gone = self._keyboard_was_gone = False
         self._crash: BaseException | None = None
 
     def now(self) -> float:
         return time.perf_counter()
 
-    def nap(self, until: float) -> None:
+    def wait_briefly(self, until: float) -> None:
         self._raise_watcher_error()
         now = self.now()
-        if now >= self._chores_at and until - now > CHORES_NEED_S:
-            self._chores_at = now + CHORES_EVERY_S
-            self._do_chores()
-        time.sleep(max(0.0, min(NAP_S, until - self.now())))
+        if now >= self._upkeep_at and until - now > UPKEEP_NEEDS_S:
+            self._upkeep_at = now + UPKEEP_EVERY_S
+            self._check_window_and_keyboard()
+        time.sleep(max(0.0, min(WAIT_S, until - self.now())))
 
     def _raise_watcher_error(self) -> None:
         if self._crash:
             crash, self._crash = self._crash, None
             raise crash
 
-    def _do_chores(self) -> None:
-        self.window.pump()
+    def _check_window_and_keyboard(self) -> None:
+        self.window.handle_events()
         if self.window.closed:
             self.stop_reason = "the window was closed"
         gone = self._real_keyboard.missing()
@@ -67,7 +67,7 @@ class LiveStation(Station):
             with self._lock:
                 self._real_keyboard.restart()
         self._keyboard_gone = gone
-        # Only what was made since the last time: a matter of microseconds.
+        # Only the youngest objects, which takes microseconds.
         gc.collect(0)
 
     def draw(self, screen: Any, *, flash: bool) -> None:
@@ -88,7 +88,7 @@ class LiveStation(Station):
         """Watch the keys and the pulses until the block ends, and leave the lines at 0 however it does."""
         done = threading.Event()
         thread = threading.Thread(target=self._watch, args=(done,), name="keys and pulses", daemon=True)
-        with undisturbed():
+        with high_priority():
             thread.start()
             try:
                 yield
@@ -99,7 +99,7 @@ class LiveStation(Station):
                 self._raise_watcher_error()
 
     def _watch(self, done: threading.Event) -> None:
-        with urgent_thread():
+        with real_time_thread():
             try:
                 while not done.is_set():
                     self.poll()

@@ -1,4 +1,4 @@
-"""Keeping the system, the interpreter and the collector out of the moments that matter."""
+"""Keeping other processes, other threads and the garbage collector from delaying a run."""
 
 import gc
 import os
@@ -10,8 +10,8 @@ import psutil
 
 
 @contextmanager
-def undisturbed() -> Iterator[None]:
-    """Raise the priority where the system grants it, and leave garbage until it is asked for."""
+def high_priority() -> Iterator[None]:
+    """Raise the priority where the system grants it, and turn off automatic garbage collection."""
     process, interval = psutil.Process(), sys.getswitchinterval()
     usual = process.nice()
     with suppress(psutil.AccessDenied):
@@ -21,7 +21,7 @@ def undisturbed() -> Iterator[None]:
     gc.freeze()
     gc.disable()
     try:
-        with urgent_thread():
+        with real_time_thread():
             yield
     finally:
         gc.enable()
@@ -32,7 +32,7 @@ def undisturbed() -> Iterator[None]:
 
 
 @contextmanager
-def urgent_thread() -> Iterator[bool]:
+def real_time_thread() -> Iterator[bool]:
     """On Linux, let this thread run ahead of all ordinary ones. Yield whether the user may ask for that."""
     if sys.platform != "linux":
         yield False

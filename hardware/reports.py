@@ -5,17 +5,17 @@ from dataclasses import dataclass, field
 
 @dataclass(slots=True)
 class KeyPress:
-    """A key went down. `answers` says whether it was the response to the open window."""
+    """A key went down. `is_response` says whether the open response window accepted it."""
 
     key: str
     keycode: int
     time: float
-    answers: bool = False
+    is_response: bool = False
 
 
 @dataclass(slots=True)
-class Receipt:
-    """What became of the marker for the event at `time`. `lost` names the outputs that missed it."""
+class SentMarker:
+    """How the marker for the event at `time` was sent. `lost` names the outputs that missed it."""
 
     code: int
     time: float
@@ -31,4 +31,4 @@ class Fault:
     message: str
 
 
-Report = KeyPress | Receipt | Fault
+Report = KeyPress | SentMarker | Fault

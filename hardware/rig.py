@@ -96,7 +96,7 @@ class Rig(_Section):
 
     @model_validator(mode="before")
     @classmethod
-    def _silence_is_asked_for(cls, values: Any) -> Any:
+    def _require_triggers(cls, values: Any) -> Any:
         if isinstance(values, dict) and "triggers" not in values:
             raise ValueError(
                 "no trigger output is set. Add a [[triggers]] section, or, to run without any, "

@@ -12,7 +12,7 @@ from hardware.outputs.base import Output
 from hardware.reports import KeyPress
 from hardware.triggers import Triggers
 
-# A key stamped just before its window closes needs a moment to reach us.
+# A key stamped just before its response window closes needs a moment to reach us.
 KEY_TRANSIT_S = 0.001
 
 
@@ -34,7 +34,7 @@ class ResponseWindow:
     seconds: float
     opens: float = math.inf
     closes: float = math.inf
-    answer: KeyPress | None = None
+    response: KeyPress | None = None
 
     def takes(self, key: str, time: float) -> bool:
         return key in self.codes and self.opens < time <= self.closes
@@ -48,12 +48,12 @@ class Station(ABC):
         self.triggers = Triggers(outputs, self.now)
         self.reports = self.triggers.reports
         self.keys: Collection[str] = ()
-        """Only these are reported: the keyboard also hears what is typed into other programs."""
+        """Only these are reported: the keyboard also receives what is typed into other programs."""
         self.photodiode = False
         self.stop_reason = ""
         self._keyboards = keyboards
         self._lock = threading.Lock()
-        self._window: ResponseWindow | None = None
+        self._response_window: ResponseWindow | None = None
         self._settled = -math.inf
         self._flipped_at = -math.inf
 
@@ -61,8 +61,8 @@ class Station(ABC):
     def now(self) -> float: ...
 
     @abstractmethod
-    def nap(self, until: float) -> None:
-        """Let time pass: up to `until`, but return early enough for a press to be acted on."""
+    def wait_briefly(self, until: float) -> None:
+        """Wait until `until` at most, but return early enough to act on a key press."""
 
     @abstractmethod
     def draw(self, screen: Any, *, flash: bool) -> None:
@@ -81,27 +81,28 @@ class Station(ABC):
         with self._lock:
             self.triggers.release()
 
-    def flip(self, code: int | None = None, window: ResponseWindow | None = None) -> float:
-        """Show what was drawn at the next refresh, mark it, open its window, and return its onset."""
+    def flip(self, code: int | None = None, response_window: ResponseWindow | None = None) -> float:
+        """Show the drawn screen at the next refresh, mark it, open its response window; return the onset."""
 
         def on_refresh() -> None:
             with self._lock:
                 self._flipped_at = onset = whole_microseconds(self.now())
                 if code:
                     self.triggers.send(code, onset, screen=True)
-                if window:
-                    window.opens, window.closes = onset, round(onset + window.seconds, 6)
-                    self._window = window
+                if response_window:
+                    response_window.opens = onset
+                    response_window.closes = round(onset + response_window.seconds, 6)
+                    self._response_window = response_window
 
         self._swap(on_refresh)
         self.frames.observe(self._flipped_at)
         return self._flipped_at
 
-    def close_window(self) -> None:
-        """Make the open window's result final. No press that arrives later is dated before now."""
+    def close_response_window(self) -> None:
+        """Make the response window's result final. No press that arrives later is dated before now."""
         self.poll()
         with self._lock:
-            self._window, self._settled = None, whole_microseconds(self.now())
+            self._response_window, self._settled = None, whole_microseconds(self.now())
 
     def poll(self) -> None:
         """Mark the response, if it has come, and move the pulses along."""
@@ -116,16 +117,16 @@ class Station(ABC):
 
     def _take(self, press: KeyPress) -> None:
         press.time = self._settled = max(whole_microseconds(press.time), self._settled)
-        window = self._window
-        press.answers = bool(window and not window.answer and window.takes(press.key, press.time))
+        current = self._response_window
+        press.is_response = bool(current and not current.response and current.takes(press.key, press.time))
         self.reports.append(press)
-        if window and press.answers:
-            if code := window.codes[press.key]:
+        if current and press.is_response:
+            if code := current.codes[press.key]:
                 self.triggers.send(code, press.time, screen=False)
-            window.answer = press
+            current.response = press
 
     def problems(self) -> list[str]:
-        """Say what keeps the run from going on."""
+        """Return the faults for which the run must pause."""
         return list(self.triggers.faults.values())
 
     def recover(self) -> None:
@@ -134,12 +135,12 @@ class Station(ABC):
     def finish_pulses(self) -> None:
         """Send the markers that still wait, and leave the lines at 0."""
         self.poll()
-        # A replay would take a later key for the answer to a window that was cut short.
+        # A replay would take a later key as the response in a response window that was closed early.
         self.keys = ()
-        self.close_window()
+        self.close_response_window()
         self.release()
         self.triggers.finish(self._await_tick)
 
     def _await_tick(self) -> None:
-        self.nap(self.triggers.next_tick)
+        self.wait_briefly(self.triggers.next_tick)
         self.poll()

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from hardware.errors import DeviceError
 from hardware.outputs.base import Output, Port, Stream
-from hardware.reports import Fault, Receipt, Report
+from hardware.reports import Fault, Report, SentMarker
 
 HIGHEST_CODE = 253
 # A pulse ends, and a flip returns, a little off the planned moment.
@@ -27,9 +27,9 @@ class Triggers:
         self._outputs, self._now = outputs, now
         self._ports = [output for output in outputs if isinstance(output, Port)]
         self._streams = [output for output in outputs if isinstance(output, Stream)]
-        self._slot_s = max((port.pulse_s + port.gap_s + MARGIN_S for port in self._ports), default=0.0)
-        self._waiting: deque[Receipt] = deque()
-        self._on_lines: Receipt | None = None
+        self._cycle_s = max((port.pulse_s + port.gap_s + MARGIN_S for port in self._ports), default=0.0)
+        self._waiting: deque[SentMarker] = deque()
+        self._on_lines: SentMarker | None = None
         self._raised: list[tuple[Port, float]] = []
         self._free_at = -math.inf
         self._reserved_at = math.inf
@@ -39,7 +39,7 @@ class Triggers:
         self._reserved_at = flip_at
         if not self._on_lines:
             return self._free_at
-        return self._on_lines.time + self._on_lines.delay_s + self._slot_s
+        return self._on_lines.time + self._on_lines.delay_s + self._cycle_s
 
     def release(self) -> None:
         self._reserved_at = math.inf
@@ -49,24 +49,21 @@ class Triggers:
         """A screen's marker goes before any response that is waiting."""
         if not 1 <= code <= HIGHEST_CODE:
             raise ValueError(f"marker code {code} is not within 1 to {HIGHEST_CODE}")
-        receipt = Receipt(code, event_time)
+        sent = SentMarker(code, event_time)
         if screen:
             self._reserved_at = math.inf
-        if (
-            self._ports
-            and self._free(event_time if screen else self._now())
-            and (screen or not self._waiting)
-        ):
-            self._raise(receipt)
+        is_next = screen or not self._waiting
+        if self._ports and self._free(event_time if screen else self._now()) and is_next:
+            self._raise(sent)
         elif self._ports:
-            receipt.held = True
-            self._waiting.insert(0 if screen else len(self._waiting), receipt)
+            sent.held = True
+            self._waiting.insert(0 if screen else len(self._waiting), sent)
             self.tick()
         for stream in self._streams:
             if not self._try(stream, stream.push, code, self._now() - event_time):
-                receipt.lost.append(stream.name)
+                sent.lost.append(stream.name)
         if not self._ports:
-            self.reports.append(receipt)
+            self.reports.append(sent)
 
     def tick(self) -> None:
         """End the pulse that is over, and start the next if there is room for it."""
@@ -80,37 +77,37 @@ class Triggers:
             self.next_tick = self._free_at if after_the_gap else math.inf
 
     def _free(self, now: float) -> bool:
-        return not self._on_lines and self._free_at <= now <= self._reserved_at - self._slot_s
+        return not self._on_lines and self._free_at <= now <= self._reserved_at - self._cycle_s
 
-    def _raise(self, receipt: Receipt) -> None:
+    def _raise(self, sent: SentMarker) -> None:
         for port in self._ports:
-            if self._try(port, port.write, receipt.code):
+            if self._try(port, port.write, sent.code):
                 # Counted from after the write, so that no pulse is shorter than set.
                 self._raised.append((port, self._now()))
             else:
-                receipt.lost.append(port.name)
-        receipt.delay_s = self._now() - receipt.time
-        self._on_lines = receipt
+                sent.lost.append(port.name)
+        sent.delay_s = self._now() - sent.time
+        self._on_lines = sent
         self._plan_lowering()
 
     def _plan_lowering(self) -> None:
         self.next_tick = min((at + port.pulse_s for port, at in self._raised), default=-math.inf)
 
-    def _lower(self, receipt: Receipt, now: float) -> None:
+    def _lower(self, sent: SentMarker, now: float) -> None:
         for port, raised_at in self._raised.copy():
             if now >= raised_at + port.pulse_s:
                 self._try(port, port.write, 0)
                 lowered_at = self._now()
                 self._raised.remove((port, raised_at))
                 self._free_at = max(self._free_at, lowered_at + port.gap_s)
-                receipt.width_s = lowered_at - raised_at
+                sent.width_s = lowered_at - raised_at
         self._plan_lowering()
         if not self._raised:
             self._on_lines = None
-            self.reports.append(receipt)
+            self.reports.append(sent)
 
     def _try(self, output: Output, action: Callable[..., None], *arguments: float) -> bool:
-        """An output that failed is left alone until `reopen`: its time-outs would delay the others."""
+        """An output that failed is left alone until `reopen`: its timeouts would delay the others."""
         if output.name in self.faults:
             return False
         try:

@@ -29,7 +29,7 @@ class ScriptedKeyboard:
 
 
 class IdlePort(Port):
-    """Takes as long over a pulse as a real port, and sends it nowhere."""
+    """Takes as long for a pulse as a real port, and sends it nowhere."""
 
     def open(self) -> None:
         """There is nothing to open."""
@@ -50,7 +50,7 @@ class VirtualStation(Station):
     def now(self) -> float:
         return self._time
 
-    def nap(self, until: float) -> None:
+    def wait_briefly(self, until: float) -> None:
         planned = self.keyboard.planned
         next_event = min(planned[0].time if planned else math.inf, self.triggers.next_tick)
         if min(until, next_event) == math.inf:
@@ -65,5 +65,5 @@ class VirtualStation(Station):
     def _swap(self, on_refresh: Callable[[], None]) -> None:
         refresh = (math.floor(self._time / self._period_s + 1e-6) + 1) * self._period_s
         while self._time < refresh:
-            self.nap(refresh)
+            self.wait_briefly(refresh)
         on_refresh()

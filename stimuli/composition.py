@@ -1,4 +1,4 @@
-"""The screens that are read: instructions, questions and notices."""
+"""Composing a whole screen: the screens that all tasks share, and fitting any screen to the display."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -11,11 +11,17 @@ from tasks import screens
 from tasks.errors import TaskError
 from tasks.steps import Screen
 
-# These are read, not measured, so they may shrink to fit. All other screens keep their exact degrees.
-ONE_OFF = (screens.Rest, screens.Goodbye, screens.Paused)
-LESSONS = (screens.Page, screens.Question, screens.Verdict, screens.PracticeStarts, screens.TaskStarts)
-PROSE = (*ONE_OFF, *LESSONS, screens.Ready)
-SMALLEST_PROSE = 0.35
+# Text screens may shrink to fit. All other screens keep their exact degrees.
+NOTICES = (screens.Rest, screens.Goodbye, screens.Paused)
+INSTRUCTION_SCREENS = (
+    screens.Page,
+    screens.Question,
+    screens.QuestionFeedback,
+    screens.PracticeStarts,
+    screens.TaskStarts,
+)
+TEXT_SCREENS = (*NOTICES, *INSTRUCTION_SCREENS, screens.Ready)
+SMALLEST_TEXT_SCALE = 0.35
 
 
 def compose(look: Look[Any], screen: Screen) -> list[Placed]:
@@ -30,30 +36,30 @@ def compose(look: Look[Any], screen: Screen) -> list[Placed]:
             cost = [look.text(look.money(-screen.penalty_cents), 0.8)] if screen.penalty_cents else []
             parts = column([look.text(look.say("shared.too_slow"), 1.1, bold=True, wrap=13)], cost, gap=0)
         case _:
-            parts = Prose(look).compose(screen) if isinstance(screen, PROSE) else look.scene(screen)
+            parts = (
+                TextScreens(look).compose(screen) if isinstance(screen, TEXT_SCREENS) else look.scene(screen)
+            )
     # A `match` in a task's `scene` returns None for a screen that it has no case for.
     return [part.at() for part in (Look.scene(look, screen) if parts is None else parts)]
 
 
 def arrange(look: Look[Any], screen: Screen, width_deg: float, height_deg: float) -> list[Placed]:
-    """Compose a screen for a display of this size. Prose shrinks, to leave the edges empty."""
+    """Compose a screen for a display of this size. A text screen shrinks, to leave the edges empty."""
     scene = compose(look, screen)
     width, height = span(scene)
-    if not isinstance(screen, PROSE) or not scene:
+    if not isinstance(screen, TEXT_SCREENS) or not scene:
         return scene
-    factor = max(SMALLEST_PROSE, min(1, 0.86 * width_deg / width, 0.92 * height_deg / height))
+    factor = max(SMALLEST_TEXT_SCALE, min(1, 0.86 * width_deg / width, 0.92 * height_deg / height))
     # In coarse steps, so that screens which differ only in a number share their other sprites.
     return [part.scaled(int(factor * 20 + 1e-9) / 20) for part in scene]
 
 
 def require_fit(look: Look[Any], screens: Iterable[Screen], width_deg: float, height_deg: float) -> None:
     """Refuse a display that would cut off part of any of these screens."""
-    for screen in (*look.stock(), *screens):
+    for screen in (*look.preloaded_screens(), *screens):
         width, height = span(arrange(look, screen, width_deg, height_deg))
         if width > width_deg or height > height_deg:
-            remedy = (
-                "shorten the wording" if isinstance(screen, PROSE) else "make the protocol's stimuli smaller"
-            )
+            remedy = "shorten the wording" if isinstance(screen, TEXT_SCREENS) else "use smaller stimuli"
             raise TaskError(
                 f"The {screen.kind.replace('_', ' ')} screen does not fit: it needs {width:.1f}° × "
                 f"{height:.1f}°, and the display gives {width_deg:.1f}° × {height_deg:.1f}°.",
@@ -62,8 +68,8 @@ def require_fit(look: Look[Any], screens: Iterable[Screen], width_deg: float, he
 
 
 @dataclass(frozen=True)
-class Prose:
-    """Lays these screens out from a look's wording and pictures."""
+class TextScreens:
+    """Lays out instructions, comprehension questions and notices from a look's wording and pictures."""
 
     look: Look[Any]
 
@@ -75,8 +81,8 @@ class Prose:
             case screens.Question():
                 keys: dict[str, Scene] = {side: [look.keycap(f"{side}_answer")] for side in ("left", "right")}
                 return page(self._title("shared.question"), self._question(screen.name, keys), [], [])
-            case screens.Verdict():
-                return self._verdict(screen)
+            case screens.QuestionFeedback():
+                return self._feedback(screen)
             case screens.PracticeStarts():
                 return self._notice("shared.practice", "shared.onward", self._own("afresh"), self._keys())
             case screens.TaskStarts() if look.settings.practice_trials:
@@ -85,8 +91,8 @@ class Prose:
                 return self._notice("shared.start_without_practice", "shared.onward", self._keys())
             case screens.Rest():
                 done = look.say("shared.rest.progress", block=screen.block, blocks=screen.blocks)
-                news = column([look.text(done)], self._balance(screen.balance_cents), gap=0.3)
-                return self._notice("shared.rest", "shared.onward", news, self._keys("shared.rest.keys"))
+                extra = column([look.text(done)], self._balance(screen.balance_cents), gap=0.3)
+                return self._notice("shared.rest", "shared.onward", extra, self._keys("shared.rest.keys"))
             case screens.Goodbye():
                 return self._notice("shared.goodbye", "", self._balance(screen.balance_cents))
             case screens.Paused():
@@ -118,9 +124,9 @@ class Prose:
     def _keys(self, key: str = "shared.fingers") -> Scene:
         return column([self.look.text(self.look.say(key))], self.look.trial_keys(), gap=0.4)
 
-    def _notice(self, key: str, foot: str, *news: Scene) -> Scene:
+    def _notice(self, key: str, foot: str, *extra: Scene) -> Scene:
         text = [self.look.text(self.look.say(f"{key}.text"))]
-        return column(self._title(f"{key}.title"), text, *news, self._hint(foot), gap=0.8)
+        return column(self._title(f"{key}.title"), text, *extra, self._hint(foot), gap=0.8)
 
     def _question(self, name: str, below: dict[str, Scene], marked: str | None = None) -> Scene:
         """Return a question over its two cards. `below` has what stands under each side's card."""
@@ -133,12 +139,12 @@ class Prose:
             cards.append(column([Box(width, height, colour, radius=0.4, line=line), *answer], under))
         return column([look.text(look.say(f"{name}_question.text"), 0.85)], row(*cards, gap=1.5), gap=1)
 
-    def _verdict(self, screen: screens.Verdict) -> Scene:
+    def _feedback(self, screen: screens.QuestionFeedback) -> Scene:
         look, name = self.look, screen.name
         title, foot = ("right", "onward") if screen.correct else ("wrong", "again")
         marked = look.rules(look.settings).questions[name] if look.rules else None
         label = look.text(look.say("shared.right_card"), 0.62, look.accent, bold=True, wrap=7)
-        # The same room under both cards keeps them level.
+        # The same space under both cards keeps them level.
         room = Box(*label.size, look.settings.background)
         below: dict[str, Scene] = {side: [label if side == marked else room] for side in ("left", "right")}
         help_ = [] if screen.correct else self._own(f"{name}_question.help")

@@ -30,6 +30,7 @@ class Drawing(ABC):
         return max(2, round(self.size[0] * px_per_deg)), max(2, round(self.size[1] * px_per_deg))
 
     def at(self, x: float = 0, y: float = 0) -> "Placed":
+        """Return the drawing with its centre `x` degrees right of and `y` degrees above the screen's."""
         return Placed(self, x, y)
 
 
@@ -73,17 +74,27 @@ class Figure(Drawing):
     fineness = 4
 
     @abstractmethod
-    def trace(self, pen: Canvas) -> None: ...
+    def trace(self, canvas: Canvas) -> None: ...
 
     def paint(self, px_per_deg: float) -> Image.Image:
-        pen = Canvas(self.pixels(px_per_deg), self.sheet or self.size, self.fineness)
-        self.trace(pen)
-        return pen.finish()
+        canvas = Canvas(self.pixels(px_per_deg), self.sheet or self.size, self.fineness)
+        self.trace(canvas)
+        return canvas.finish()
 
 
 @dataclass(frozen=True)
 class Box(Figure):
-    """A rectangle, with corners rounded by `radius`. With a `line` width it is only an outline."""
+    """A rectangle.
+
+    Parameters
+    ----------
+    width, height : float
+        In degrees.
+    colour : str
+        A name or "#RRGGBB", as in every drawing.
+    radius, line : float
+        The radius of the corners, and the width of the outline (0 fills the box), in degrees.
+    """
 
     width: float
     height: float
@@ -95,15 +106,24 @@ class Box(Figure):
     def size(self) -> Point:
         return self.width, self.height
 
-    def trace(self, pen: Canvas) -> None:
-        pen.box(0, 0, self.width, self.height, self.colour, self.radius)
+    def trace(self, canvas: Canvas) -> None:
+        canvas.box(0, 0, self.width, self.height, self.colour, self.radius)
         if self.line:
             inner = (self.width - 2 * self.line, self.height - 2 * self.line)
-            pen.box(0, 0, *inner, None, max(0, self.radius - self.line))
+            canvas.box(0, 0, *inner, None, max(0, self.radius - self.line))
 
 
 @dataclass(frozen=True)
 class Disc(Figure):
+    """A filled circle.
+
+    Parameters
+    ----------
+    diameter : float
+        In degrees.
+    colour : str
+    """
+
     diameter: float
     colour: str = WHITE
 
@@ -111,16 +131,23 @@ class Disc(Figure):
     def size(self) -> Point:
         return self.diameter, self.diameter
 
-    def trace(self, pen: Canvas) -> None:
+    def trace(self, canvas: Canvas) -> None:
         radius = self.diameter / 2
         # Two staggered outlines, so that a large disc shows no facets.
         for start in (0, 2.5):
-            pen.polygon(arc(0, 0, radius, radius, start, start + 360), self.colour)
+            canvas.polygon(arc(0, 0, radius, radius, start, start + 360), self.colour)
 
 
 @dataclass(frozen=True)
 class Polygon(Figure):
-    """A filled outline through `corners`, which count from the point where it is placed."""
+    """A filled polygon.
+
+    Parameters
+    ----------
+    corners : sequence of (x, y)
+        In degrees from the point where it is placed.
+    colour : str
+    """
 
     corners: Sequence[Point]
     colour: str = WHITE
@@ -132,12 +159,21 @@ class Polygon(Figure):
     def size(self) -> Point:
         return 2 * max(abs(x) for x, _ in self.corners), 2 * max(abs(y) for _, y in self.corners)
 
-    def trace(self, pen: Canvas) -> None:
-        pen.polygon(self.corners, self.colour)
+    def trace(self, canvas: Canvas) -> None:
+        canvas.polygon(self.corners, self.colour)
 
 
 @dataclass(frozen=True)
 class Cross(Figure):
+    """A fixation cross.
+
+    Parameters
+    ----------
+    width : float
+        Its width and height, in degrees.
+    colour : str
+    """
+
     width: float = 0.6
     colour: str = WHITE
 
@@ -145,6 +181,6 @@ class Cross(Figure):
     def size(self) -> Point:
         return self.width, self.width
 
-    def trace(self, pen: Canvas) -> None:
-        pen.box(0, 0, self.width, self.width / 7, self.colour)
-        pen.box(0, 0, self.width / 7, self.width, self.colour)
+    def trace(self, canvas: Canvas) -> None:
+        canvas.box(0, 0, self.width, self.width / 7, self.colour)
+        canvas.box(0, 0, self.width / 7, self.width, self.colour)

@@ -11,22 +11,22 @@ from stimuli.text import Text
 PAGE_HEIGHT = 15.0
 
 
-def row(*cells: Scene, gap: float = 1.0) -> list[Placed]:
+def row(*scenes: Scene, gap: float = 1.0) -> list[Placed]:
     """Put scenes side by side, centred."""
-    widths = [span(cell)[0] for cell in cells]
-    left, placed = -(sum(widths) + gap * (len(cells) - 1)) / 2, []
-    for cell, width in zip(cells, widths, strict=True):
-        placed += [part.at(left + width / 2, 0) for part in cell]
+    widths = [span(scene)[0] for scene in scenes]
+    left, placed = -(sum(widths) + gap * (len(scenes) - 1)) / 2, []
+    for scene, width in zip(scenes, widths, strict=True):
+        placed += [part.at(left + width / 2, 0) for part in scene]
         left += width + gap
     return placed
 
 
-def column(*cells: Scene, gap: float = 0.5) -> list[Placed]:
+def column(*scenes: Scene, gap: float = 0.5) -> list[Placed]:
     """Put scenes one under another, centred. An empty one takes no room."""
-    heights = [(cell, span(cell)[1]) for cell in cells if cell]
+    heights = [(scene, span(scene)[1]) for scene in scenes if scene]
     top, placed = (sum(height + gap for _, height in heights) - gap) / 2, []
-    for cell, height in heights:
-        placed += [part.at(0, top - height / 2) for part in cell]
+    for scene, height in heights:
+        placed += [part.at(0, top - height / 2) for part in scene]
         top -= height + gap
     return placed
 
@@ -52,9 +52,9 @@ class Keycap(Figure):
     def size(self) -> Point:
         return max(1.1, self.label.size[0] + 0.5), 1.1
 
-    def trace(self, pen: Canvas) -> None:
-        pen.box(0, 0, *self.size, "#9A9CA3", 0.2)
-        pen.box(0, 0.06, self.size[0] - 0.1, 0.9, "#F2F2F4", 0.16)
+    def trace(self, canvas: Canvas) -> None:
+        canvas.box(0, 0, *self.size, "#9A9CA3", 0.2)
+        canvas.box(0, 0.06, self.size[0] - 0.1, 0.9, "#F2F2F4", 0.16)
 
     def paint(self, px_per_deg: float) -> Image.Image:
         return overlaid(super().paint(px_per_deg), self.label, px_per_deg, 0.06)

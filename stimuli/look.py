@@ -1,4 +1,4 @@
-"""How a task's screens look: the screens that all tasks share, and the hooks for a task's own."""
+"""A task's stimuli and wording: the class that each task extends."""
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -19,16 +19,24 @@ ON_DARK, ON_LIGHT = (WHITE, "#FFD98A", "#C8C8C8"), ("#000000", "#14143C", "#1E1E
 
 
 class Look(Generic[S]):
-    """A task's look overrides `scene`, and gives the text of its instructions in `pages`."""
+    """A task's stimuli and instructions. A subclass overrides `scene`.
+
+    Attributes
+    ----------
+    pages : dict of str to str
+        The text of each instruction page. `{key_left}` and the like are filled from the protocol.
+    words : dict of str to str
+        Other text, for `say`. A comprehension question x needs x_question.text, .left, .right and .why.
+    section : str
+        The table of a wording file that holds this task's entries.
+    rules : subclass of `Task`, optional
+        If given, the correct answer to a comprehension question is marked after the response.
+    """
 
     pages: ClassVar[Mapping[str, str]] = {}
-    """The text of each page that the task names. `{key_left}` and the like are filled from the protocol."""
     words: ClassVar[Mapping[str, str]] = {}
-    """Other wording, for `say`. A question x needs x_question.text, .left, .right and .why."""
     section: ClassVar[str] = wording.OWN
-    """The table of a wording file that holds this task's entries."""
     rules: ClassVar[type[Task[Any]] | None] = None
-    """The task's rules. With them, the right answer to a question is marked once it has been answered."""
 
     def __init__(self, settings: S, materials: Mapping[str, Any]) -> None:
         self.settings, self.materials = settings, materials
@@ -50,8 +58,15 @@ class Look(Generic[S]):
         return texts
 
     @classmethod
-    def gather(cls, settings: S, real: bool) -> dict[str, Any]:
-        """Check the files that a `real` or other run needs, and return JSON values for `self.materials`."""
+    def load_materials(cls, settings: S, real: bool) -> dict[str, Any]:
+        """Check the task's stimulus files, and return JSON values for `self.materials` and the journal.
+
+        Parameters
+        ----------
+        settings : Settings
+        real : bool
+            False in a dry run or a simulation, where a substitute may be used.
+        """
         return {}
 
     @classmethod
@@ -64,24 +79,28 @@ class Look(Generic[S]):
         return {}
 
     @classmethod
-    def portable(cls, materials: Mapping[str, Any]) -> dict[str, Any]:
-        """Return a journal's materials with stand-ins for missing files and entries of the wording."""
+    def with_substitutes(cls, materials: Mapping[str, Any]) -> dict[str, Any]:
+        """Return a journal's materials with substitutes for missing files and entries of the wording."""
         texts = cls._built_in_wording() | materials["wording"]
-        return {
-            **materials,
-            "wording": texts | {"font": texts["font"] if Path(texts["font"]).is_file() else ""},
-        }
+        font = texts["font"] if Path(texts["font"]).is_file() else ""
+        return {**materials, "wording": texts | {"font": font}}
 
     def scene(self, screen: Screen) -> Scene:
-        """Return the drawings of one of the task's own screens, from back to front."""
+        """Return the drawings of one of the task's screens, from back to front.
+
+        Parameters
+        ----------
+        screen : Screen
+            As `Task.play` yielded it. cuelock draws `Fixation`, `Blank` and the text screens itself.
+        """
         raise TaskError(f"{type(self).__name__} cannot draw {screen}.", "Add that screen to its `scene`.")
 
     def illustration(self, name: str) -> Scene:
-        """Return the picture on a page of instructions, up to about 22° by 7°."""
+        """Return the drawings on the instruction page `name`, up to about 22° by 7°."""
         return []
 
     def answers(self, name: str) -> tuple[Scene, Scene]:
-        """Return the left and the right answer to a question."""
+        """Return the drawings of the left and the right answer to the comprehension question `name`."""
         left, right = (self.say(f"{name}_question.{side}") for side in ("left", "right"))
         return [self.text(left, 0.9, wrap=7)], [self.text(right, 0.9, wrap=7)]
 
@@ -91,8 +110,8 @@ class Look(Generic[S]):
         names = {key: name for name, key in self.settings.keys if key in used}
         return row(*([self.keycap(name)] for name in names.values()), gap=0.4)
 
-    def stock(self) -> Iterable[Screen]:
-        """Return screens to load before the run even if a rehearsal does not come upon them."""
+    def preloaded_screens(self) -> Iterable[Screen]:
+        """Return screens to load before the run even if the preflight check does not show them."""
         return []
 
     def placeholders(self) -> dict[str, str]:
@@ -105,10 +124,9 @@ class Look(Generic[S]):
             number = "–".join(f"{end:g}" for end in sorted(set(ends(seconds))))
             unit = self.wording["shared.second" if number == "1" else "shared.seconds"]
             values = {name: number, f"{name}_seconds": wording.fill(unit, {"number": number})} | values
-        keys = {
-            f"key_{name}": self.wording.get(f"keys.{key}", key.upper()) for name, key in self.settings.keys
-        }
-        return values | keys
+        for name, key in self.settings.keys:
+            values[f"key_{name}"] = self.wording.get(f"keys.{key}", key.upper())
+        return values
 
     def money(self, cents: int) -> str:
         whole, hundredths = divmod(abs(cents), 100)
@@ -116,18 +134,17 @@ class Look(Generic[S]):
         return ("–" if cents < 0 else "") + wording.fill(self.wording["shared.money"], parts)
 
     def say(self, key: str, **values: object) -> str:
-        """Return an entry of the wording, filled in. The task's own entries need no table name."""
+        """Return the wording's entry `key`, with its placeholders filled from the protocol and `values`."""
         text = self.wording.get(f"{self.section}.{key}", self.wording.get(key))
         if text is None:
-            raise TaskError(
-                f"{type(self).__name__} has no text for {key!r}.", "Add it to its `pages` or `words`."
-            )
+            name = type(self).__name__
+            raise TaskError(f"{name} has no text for {key!r}.", "Add it to its `pages` or `words`.")
         return wording.fill(text, {**self.values, **values})
 
     def text(
         self, text: str, height: float = 0.62, colour: str = "", bold: bool = False, wrap: float = 23
     ) -> Text:
-        """Return text in the wording's font."""
+        """Return a `Text` in the wording's font. `height` and `wrap` are in degrees."""
         return Text(text, height, colour or self.ink, bold, wrap, self.wording["font"])
 
     def keycap(self, name: str) -> Keycap:

@@ -1,4 +1,4 @@
-"""Image files, as they are or matched to one another in size and luminance."""
+"""Reading image files, and the luminance of a colour."""
 
 import hashlib
 from dataclasses import dataclass
@@ -53,7 +53,14 @@ def proportions(file: str | Path) -> float:
 
 @dataclass(frozen=True)
 class Picture(Drawing):
-    """An image file in its own proportions, with `longer_side` degrees."""
+    """An image file, in its own proportions.
+
+    Parameters
+    ----------
+    file : str or Path
+    longer_side : float
+        In degrees.
+    """
 
     file: str | Path
     longer_side: float = 6

@@ -8,14 +8,14 @@ from PIL import Image
 from psychopy import visual
 from pyglet import gl
 
-from stimuli.composition import ONE_OFF, arrange
+from stimuli.composition import NOTICES, arrange
 from stimuli.figures import Drawing, Placed
 from stimuli.look import Look
 from tasks.steps import Screen
 
 SPARE_SPRITES = 64
 REMEMBERED_SCREENS = 1024
-KEPT_ONE_OFFS = 4
+KEPT_NOTICES = 4
 
 
 class Renderer:
@@ -28,16 +28,16 @@ class Renderer:
         self._spare: dict[Placed, Any] = {}
         """Sprites that `load` did not ask for, the least recently used first."""
         self._ready: dict[Screen, list[Any]] = {}
-        self._one_offs: Counter[type] = Counter()
+        self._notices: Counter[type] = Counter()
 
     def load(self, screens: Iterable[Screen]) -> None:
         """Paint and upload what these screens need. This clears the back buffer."""
         painted: dict[tuple[Drawing, float], Image.Image] = {}
-        for screen in dict.fromkeys((*self._look.stock(), *screens)):
-            if isinstance(screen, ONE_OFF):
+        for screen in dict.fromkeys((*self._look.preloaded_screens(), *screens)):
+            if isinstance(screen, NOTICES):
                 # There may be thousands of rests, each with its own numbers. A few bring what all share.
-                self._one_offs[type(screen)] += 1
-                if self._one_offs[type(screen)] > KEPT_ONE_OFFS:
+                self._notices[type(screen)] += 1
+                if self._notices[type(screen)] > KEPT_NOTICES:
                     continue
             for part in self._arrange(screen):
                 if part not in self._kept:
@@ -62,13 +62,13 @@ class Renderer:
 
     def _sprites(self, screen: Screen) -> list[Any]:
         parts = self._arrange(screen)
-        sprites = [self._kept.get(part) or self._borrow(part, len(parts)) for part in parts]
+        sprites = [self._kept.get(part) or self._spare_sprite(part, len(parts)) for part in parts]
         if len(self._ready) >= REMEMBERED_SCREENS:
             del self._ready[next(iter(self._ready))]
         self._ready[screen] = sprites
         return sprites
 
-    def _borrow(self, part: Placed, needed: int) -> Any:
+    def _spare_sprite(self, part: Placed, needed: int) -> Any:
         """Return a spare sprite. Reusing old ones keeps memory flat without the garbage collector."""
         sprite = self._spare.pop(part, None)
         if sprite is None:

@@ -65,7 +65,20 @@ def missing_letters(text: str, font: str) -> list[str]:
 
 @dataclass(frozen=True)
 class Text(Drawing):
-    """Centred lines. `height` is the font's size, and lines longer than `wrap` degrees are broken."""
+    """Centred lines of text.
+
+    Parameters
+    ----------
+    text : str
+    height : float
+        The font size, in degrees.
+    colour : str
+    bold : bool
+    wrap : float
+        The longest line, in degrees.
+    font : str
+        The path of a font file; "" is Noto Sans.
+    """
 
     text: str
     height: float = 0.7
@@ -82,7 +95,7 @@ class Text(Drawing):
         lines, width = _set(self)
         return width, LEADING * self.height * sum(1 if line else 0.5 for line in lines)
 
-    def face(self, size_px: float) -> ImageFont.FreeTypeFont:
+    def font_at(self, size_px: float) -> ImageFont.FreeTypeFont:
         return _font(self.font or built_in_font(self.bold), size_px, bool(NEEDS_RAQM.search(self.text)))
 
     def paint(self, px_per_deg: float) -> Image.Image:
@@ -91,9 +104,9 @@ class Text(Drawing):
         mask = Image.new("L", (2 * width, 2 * height))
         size_px, top = max(1, 2 * self.height * px_per_deg), 0.0
         lines = _set(self)[0]
-        font, draw = self.face(size_px), ImageDraw.Draw(mask)
+        font, draw = self.font_at(size_px), ImageDraw.Draw(mask)
         while font.size > 1 and max(map(font.getlength, lines)) > mask.width:
-            font = self.face(font.size - 0.5)
+            font = self.font_at(font.size - 0.5)
         for line in lines:
             draw.text((mask.width / 2, top + 1.06 * size_px), line, 255, font, anchor="ms")
             top += LEADING * size_px * (1 if line else 0.5)
@@ -105,7 +118,7 @@ class Text(Drawing):
 @lru_cache(maxsize=256)
 def _set(text: Text) -> tuple[tuple[str, ...], float]:
     """Return the lines as painted, and the width that holds them. An empty line is a half-height gap."""
-    font = text.face(MEASURING_PX)
+    font = text.font_at(MEASURING_PX)
     lines = []
     for paragraph in text.text.split("\n"):
 

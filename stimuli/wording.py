@@ -44,13 +44,13 @@ def _hint(name: str, known: Iterable[str]) -> str:
 
 
 def defaults(section: str, own: Mapping[str, str]) -> dict[str, str]:
-    """Return the wording of one task, with the entries that its look brings along."""
+    """Return the wording of one task, with the entries that its look defines."""
     ours = {key: text for key, text in _english().items() if key.split(".")[0] in (*COMMON, section)}
     return ours | {f"{section}.{key}": text for key, text in own.items()}
 
 
 def replaced(wording: Mapping[str, str], tables: Mapping[str, Any], file: str) -> dict[str, str]:
-    """Lay a lab's file over `wording`. The file may also hold the entries of other tasks."""
+    """Apply a lab's file to `wording`. The file may also hold the entries of other tasks."""
     changes = _entries(tables, file)
     known = {*_english(), *wording}
     has_own = any(key.startswith(f"{OWN}.") for key in wording)
@@ -87,9 +87,7 @@ def check(
                 hint = _hint(f"{{{name}}}", (f"{{{known}}}" for known in allowed))
                 raise TaskError(f"{source}: {key} has the unknown placeholder {{{name}}}.", hint)
         if set("{}") & set(PLACEHOLDER.sub("", text)):
-            raise TaskError(
-                f"{source}: {key} has a brace without its partner.", "Write a placeholder as {name}."
-            )
+            raise TaskError(f"{source}: {key} has an unpaired brace.", "Write a placeholder as {name}.")
         shown += "\n" + PLACEHOLDER.sub(lambda found: values.get(found[1], ""), text)
     if lacking := missing_letters(shown, font):
         raise TaskError(
@@ -97,6 +95,4 @@ def check(
             'In a wording file, set font = "..." to a .ttf or .otf file that has these.',
         )
     if NEEDS_RAQM.search(shown) and not features.check("raqm"):
-        raise TaskError(
-            f"{source}: this script needs the FriBiDi library, so that Pillow can use Raqm.", "Install it."
-        )
+        raise TaskError(f"{source}: this script needs Pillow's Raqm engine.", "Install the FriBiDi library.")

@@ -1,8 +1,8 @@
-"""Instructions that page back and forth, and questions that repeat until they are answered right."""
+"""Instruction pages, and comprehension questions that repeat until the answer is correct."""
 
 from collections.abc import Mapping, Sequence
 
-from tasks.screens import Page, Question, Verdict
+from tasks.screens import Page, Question, QuestionFeedback
 from tasks.settings import Keys
 from tasks.steps import Ask, Steps
 
@@ -21,4 +21,4 @@ def ask_questions(questions: Mapping[str, str], keys: Keys) -> Steps:
         while not correct:
             press = yield Ask(Question(name), {keys.left_answer: "left", keys.right_answer: "right"})
             correct = press.choice == right_answer
-            yield Ask(Verdict(name, correct), {keys.next: "next"})
+            yield Ask(QuestionFeedback(name, correct), {keys.next: "next"})

@@ -11,12 +11,12 @@ T = TypeVar("T")
 
 class RandomGenerator(Random):
     def shuffled(self, items: Iterable[T]) -> list[T]:
-        pile = list(items)
-        self.shuffle(pile)
-        return pile
+        copy = list(items)
+        self.shuffle(copy)
+        return copy
 
     def luck(self, count: int, settings: Settings) -> list[float]:
-        """Draw for `count` outcomes. One of probability p happens when its draw is below p.
+        """Return `count` outcome draws. An outcome of probability p happens if its draw is below p.
 
         A deck is evenly spaced draws, shuffled, so that it holds every probability in proportion.
         """

@@ -1,4 +1,4 @@
-"""The trial scheduler: the order of a run's parts, its piles of luck, time-outs and the bank."""
+"""The trial scheduler: the order of a run's parts, its outcome draws, timeouts and the balance."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -24,20 +24,20 @@ class Phase(StrEnum):
     TRIAL = "trial"
     REST = "rest"
     GOODBYE = "goodbye"
-    # Interludes are not planned: they come between any two parts, when needed.
+    # These are not planned: they come between any two parts, when needed.
     READY = "ready"
     PAUSE = "pause"
     SETTLE = "settle"
 
 
-TEACHING = (Phase.INSTRUCTIONS, Phase.PRACTICE, Phase.QUESTIONS)
+TRAINING = (Phase.INSTRUCTIONS, Phase.PRACTICE, Phase.QUESTIONS)
 TRIALS = (Phase.PRACTICE, Phase.TRIAL)
-INTERLUDES = (Phase.READY, Phase.PAUSE, Phase.SETTLE)
+UNPLANNED = (Phase.READY, Phase.PAUSE, Phase.SETTLE)
 
 
 @dataclass(frozen=True, slots=True)
 class Part:
-    """A stretch of a run that is played by one generator. `problem` is the cause of a pause."""
+    """A trial, rest or other part of a run, played by one generator. `problem` is the cause of a pause."""
 
     phase: Phase
     trial: int | None = None
@@ -71,21 +71,21 @@ class Scheduler:
         self._markers = marker_table(task)
         self._seconds = {name: ends(span)[0] for name, span in self.settings.timing}
         self._values = {phase: list(chain.from_iterable(plan.blocks)) for phase, plan in plans.items()}
-        self._piles = {
-            phase: {name: iter(pile) for name, pile in plan.luck.items()} for phase, plan in plans.items()
+        self._draws = {
+            phase: {name: iter(draws) for name, draws in plan.luck.items()} for phase, plan in plans.items()
         }
         self._parts = self._lay_out()
         self._upcoming = next(self._parts, None)
 
     def upcoming(self) -> Part | None:
         """Return the next planned part, or None when the run is over."""
-        while self._upcoming and not self.attended and self._upcoming.phase in TEACHING:
+        while self._upcoming and not self.attended and self._upcoming.phase in TRAINING:
             self._upcoming = next(self._parts, None)
         return self._upcoming
 
     def leave(self, part: Part, *, cut: bool = False) -> None:
-        """Move past a part. One that was cut comes again, but never a trial: its outcome may be known."""
-        if part.phase not in INTERLUDES and (not cut or part.phase in TRIALS):
+        """Move past a part. An interrupted one is repeated, but never a trial: its outcome may be known."""
+        if part.phase not in UNPLANNED and (not cut or part.phase in TRIALS):
             self._upcoming = next(self._parts, None)
 
     def marker(self, name: str, part: Part) -> tuple[str, int]:
@@ -118,7 +118,7 @@ class Scheduler:
         plan, index = self.plans[part.phase], part.trial - 1
         timing = SimpleNamespace(**self._seconds | {name: all_[index] for name, all_ in plan.jitters.items()})
         values = {**plan.given, **self._values[part.phase][index]}
-        steps = self.task.play(Trial(values, timing, self._piles[part.phase], self.balance_cents))
+        steps = self.task.play(Trial(values, timing, self._draws[part.phase], self.balance_cents))
         press = None
         while True:
             try:
@@ -130,9 +130,7 @@ class Scheduler:
                 yield from self._pay(step, part)
                 continue
             if step.then and step.then.cents:
-                raise TaskError(
-                    "A `then` screen follows any answer, so it cannot pay.", "Yield a Show that does."
-                )
+                raise TaskError("A `then` screen cannot pay.", "Yield a separate Show with the `cents`.")
             press = yield step
             if press is None and (miss := step.miss):
                 self.status = miss.status

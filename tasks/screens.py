@@ -4,11 +4,11 @@ from tasks.steps import Screen
 
 
 class Blank(Screen):
-    pass
+    """An empty screen."""
 
 
 class Fixation(Screen):
-    pass
+    """A fixation cross."""
 
 
 class TooSlow(Screen):
@@ -36,12 +36,12 @@ class Page(Screen):
 
 
 class Question(Screen):
-    """A check of understanding, with a left and a right answer."""
+    """A comprehension question, with a left and a right answer."""
 
     name: str
 
 
-class Verdict(Screen):
+class QuestionFeedback(Screen, kind="verdict"):
     """Whether the answer to a question was right; if not, why."""
 
     name: str

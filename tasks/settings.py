@@ -83,7 +83,7 @@ def _duration(value: Any) -> Span:
 def _key(value: Any) -> str:
     name = str(value).strip().lower()
     if name in (CONTINUE_KEY, PAUSE_KEY):
-        raise ValueError("this key is the operator's; choose another")
+        raise ValueError("this key is reserved for the operator")
     return name
 
 
@@ -97,6 +97,7 @@ Gap = Annotated[Span, PlainValidator(_gap)]
 Duration = Annotated[Span, PlainValidator(_duration)]
 Probability = Annotated[float, Field(ge=0, le=1)]
 Degrees = Annotated[float, Field(ge=0.1, le=90)]
+Size = Annotated[list[Degrees], Field(min_length=2, max_length=2)]
 Cents = Annotated[int, Field(ge=0, le=1_000_000)]
 Count = Annotated[int, Field(ge=1)]
 Key = Annotated[str, PlainValidator(_key)]
@@ -111,6 +112,17 @@ class Section(BaseModel):
 
 
 class Timing(Section):
+    """A task's durations, in seconds. A subclass adds fields of the types `Duration` and `Gap`.
+
+    Each is a number, or [min, max] for a uniform draw on each trial. Only a `Gap` may be 0.
+
+    Attributes
+    ----------
+    settle, too_slow, unattended_rest, goodbye
+        The fixation before a block or after a pause, the timeout message, a rest under
+        `--unattended`, and the last screen.
+    """
+
     settle: Gap
     too_slow: Duration
     unattended_rest: Duration
@@ -118,6 +130,16 @@ class Timing(Section):
 
 
 class Keys(Section):
+    """A task's keys. A subclass adds fields of the type `Key`. Other keys are ignored.
+
+    Attributes
+    ----------
+    next, back : str
+        These turn the instruction pages.
+    left_answer, right_answer : str
+        These answer the comprehension questions, and serve the trials if the task adds no keys.
+    """
+
     next: Key
     back: Key
     left_answer: Key
@@ -141,7 +163,17 @@ class Keys(Section):
 
 
 class Settings(Section):
-    """What all tasks have. The values, each with its meaning, are in `shared.toml`."""
+    """A task's settings. A subclass adds typed fields with defaults, which a protocol can change.
+
+    Attributes
+    ----------
+    timing : Timing
+    keys : Keys
+    start_cents, hourly_cents : int
+        The first balance and the hourly pay, in hundredths of the `currency`.
+    stimulus_deg : float
+        A stimulus's size, in degrees. `shared.toml` explains the other settings and gives their values.
+    """
 
     label: Annotated[str, _matching("[A-Za-z0-9]{1,40}", "use 1 to 40 letters (A to Z) and digits")]
     outcomes: Literal["independent", "deck"]
@@ -172,7 +204,6 @@ class Settings(Section):
                     f"{cards:g} cards. Choose a size that makes it a whole number"
                 )
 
-
-def require_few_enough(trials: int, settings_named: str) -> None:
-    if trials > MOST_TRIALS:
-        raise ValueError(f"{trials:,} trials are over the limit of {MOST_TRIALS:,}: lower {settings_named}")
+    def require_few_enough(self, trials: int, names: str) -> None:
+        if trials > MOST_TRIALS:
+            raise ValueError(f"{trials:,} trials are over the limit of {MOST_TRIALS:,}: lower {names}")

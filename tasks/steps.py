@@ -1,4 +1,4 @@
-"""What a trial can ask for. A trial is a generator: it yields steps and gets back what happened."""
+"""The steps of a trial. A trial is a generator: it yields steps and gets back responses."""
 
 import re
 from collections.abc import Generator, Mapping
@@ -8,18 +8,21 @@ from typing import Any, ClassVar, dataclass_transform
 
 @dataclass_transform(frozen_default=True)
 class Screen:
-    """A still picture, described by what is visible in it. A subclass lists its fields."""
+    """A static screen. A subclass lists what is visible as typed fields, like `up: bool`.
+
+    The fields are numbers, text or tuples. The journal stores them, with the class's name as its `kind`.
+    """
 
     kind: ClassVar[str]
 
-    def __init_subclass__(cls) -> None:
-        cls.kind = re.sub(r"(?<!^)(?=[A-Z])", "_", cls.__name__).lower()
+    def __init_subclass__(cls, kind: str = "") -> None:
+        cls.kind = kind or re.sub(r"(?<!^)(?=[A-Z])", "_", cls.__name__).lower()
         dataclass(frozen=True)(cls)
 
 
 @dataclass(frozen=True, slots=True)
 class Press:
-    """The answer to an `Ask`. `rt` counts from the flip that showed the question."""
+    """The response to an `Ask`. `rt` is the reaction time, in seconds from the screen's onset."""
 
     choice: str
     time: float
@@ -28,11 +31,7 @@ class Press:
 
 @dataclass(frozen=True)
 class Step:
-    """A screen to present.
-
-    `marker` names the trigger for its onset, and `facts` fill columns of the trial's row at that
-    moment. A task key that answers nothing while the screen is up sets the column named by `stray`.
-    """
+    """What `Show` and `Ask` have in common."""
 
     screen: Screen
     _: KW_ONLY
@@ -43,9 +42,23 @@ class Step:
 
 @dataclass(frozen=True)
 class Show(Step):
-    """Show a screen for `seconds`, counted from its onset or else from the press `since`.
+    """A step that shows a screen for a fixed time.
 
-    `cents` go to the bank at the moment the screen appears.
+    Parameters
+    ----------
+    screen : Screen
+    seconds : float
+        The duration, from the screen's onset. It is rounded to whole frames.
+    marker : str, optional
+        The name of the marker to send at the onset.
+    facts : dict, optional
+        Values for the columns of this trial's row, recorded at the onset.
+    stray : str, optional
+        A column that is set to 1 if a task key is pressed on this screen and is not a response.
+    since : Press, optional
+        Count `seconds` from this response instead.
+    cents : int
+        The money won (or lost, if negative) at the onset, in hundredths of the currency.
     """
 
     seconds: float
@@ -56,7 +69,17 @@ class Show(Step):
 
 @dataclass(frozen=True, slots=True)
 class Miss:
-    """What a missed window costs. It ends the trial, which gets this `status`."""
+    """What happens on a timeout: the message "Too slow" appears, and the trial ends.
+
+    Parameters
+    ----------
+    status : str
+        The trial's status in the table. Describe it in `Task.statuses`.
+    marker : str
+        The name of the marker to send with the message.
+    penalty_cents : int
+        The money lost, in hundredths of the currency.
+    """
 
     status: str
     marker: str
@@ -65,11 +88,27 @@ class Miss:
 
 @dataclass(frozen=True)
 class Ask(Step):
-    """Show a screen and wait `within` seconds (None: for ever) for one of `options`, key → choice.
+    """A step that shows a screen and waits for a response.
 
-    The trial gets back a `Press`, or None if there was none and no `miss` is set. The press is marked
-    `press_marker/choice`. `then` is a screen that follows whatever the answer: as it does not depend on
-    the window, it can appear on the very frame that closes it.
+    The trial gets back an object with `choice` and `rt` (seconds), or None after a timeout.
+
+    Parameters
+    ----------
+    screen : Screen
+    options : dict of str to str
+        The choice that each key stands for.
+    within : float, optional
+        The response window, in seconds. None waits without a limit.
+    marker, facts, stray
+        As in `Show`.
+    press_marker : str, optional
+        A response sends the marker named "press_marker/choice".
+    miss : Miss, optional
+        End the trial on a timeout.
+    ends_on_press : bool
+        If False, the screen stays until the response window closes.
+    then : Show, optional
+        The next screen, with or without a response. It is drawn ahead, so a timeout costs no frame.
     """
 
     options: Mapping[str, str] = field(hash=False)

@@ -17,7 +17,18 @@ ENOUGH_TRIALS = 20
 
 @dataclass(frozen=True)
 class Marker:
-    """A trigger code. A `cell` of a contrast is counted for the operator, who is warned below `enough`."""
+    """A coded event, which is sent as a trigger.
+
+    Parameters
+    ----------
+    code : int
+        From 6 to 125. In practice trials 128 is added.
+    meaning : str
+    cell : bool
+        True for a condition of an EEG contrast, whose usable trials are counted for the operator.
+    enough : int
+        The operator is warned if such a condition has fewer trials than this.
+    """
 
     code: int
     meaning: str
@@ -27,7 +38,18 @@ class Marker:
 
 @dataclass(frozen=True)
 class Column:
-    """A column of the trial table. `default` fills it in a trial that ends without setting it."""
+    """A column of the trial table, as its BIDS sidecar describes it.
+
+    Parameters
+    ----------
+    description : str
+    units : str, optional
+        Such as "s".
+    levels : dict of str to str, optional
+        The meaning of each value.
+    default : optional
+        The value in a trial that does not set it.
+    """
 
     description: str
     units: str | None = None
@@ -37,10 +59,18 @@ class Column:
 
 @dataclass(frozen=True)
 class Plan:
-    """All that is decided before trial 1, as plain JSON data.
+    """Everything that is decided before the first trial, as JSON values.
 
-    `blocks` lists each trial's own values, and `given` those that all trials share. `luck` holds named
-    piles from `RandomGenerator.luck`. The scheduler draws `jitters`.
+    Parameters
+    ----------
+    blocks : list of list of dict
+        For each block, each trial's own values. A trial reads one as `trial["name"]`.
+    given : dict
+        The values that all trials share, read in the same way.
+    luck : dict of str to list of float
+        Named lists of outcome draws from `setup.chance.luck`, for `trial.happens`.
+    jitters : dict
+        The drawn durations, in seconds. The scheduler fills this.
     """
 
     blocks: Sequence[Sequence[Mapping[str, Any]]]
@@ -51,10 +81,10 @@ class Plan:
 
 @dataclass(frozen=True)
 class Setup:
-    """What a plan is drawn from.
+    """What a plan is drawn from. `chance` is the run's random generator.
 
-    `kept` is what stays with the participant from run to run: their counterbalancing cell, and whatever
-    `keep` adds. `materials` is what the task's look found on disk, such as the faces.
+    `kept` is what all of a participant's runs share: their counterbalancing levels, and whatever `keep`
+    adds. `materials` is what the task's look found on disk.
     """
 
     participant: str
@@ -69,56 +99,92 @@ class Setup:
 
 @dataclass(frozen=True)
 class Trial:
-    """One trial's share of the plan: `trial["name"]`, and `trial.timing.name` in seconds."""
+    """One trial's part of the plan: `trial["name"]`, and `trial.timing.name` in seconds."""
 
     values: Mapping[str, Any]
     timing: SimpleNamespace
-    piles: Mapping[str, Iterator[float]]
+    draws: Mapping[str, Iterator[float]]
     balance_cents: int
 
     def __getitem__(self, name: str) -> Any:
         return self.values[name]
 
-    def happens(self, pile: str, probability: float) -> bool:
-        """Take the next draw from a pile of the plan's luck."""
-        return next(self.piles[pile]) < probability
+    def happens(self, name: str, probability: float) -> bool:
+        """Return True with this probability, using the next of the plan's outcome draws `luck[name]`."""
+        return next(self.draws[name]) < probability
 
 
 class Task(ABC, Generic[S]):
-    """The rules of one task. It holds no state: the scheduler has the piles and the bank."""
+    """The rules of a task. A subclass defines `plan` and `play`, which read `self.settings`.
+
+    Attributes
+    ----------
+    settings_type : subclass of `Settings`
+    markers : dict of str to Marker
+    columns : dict of str to Column
+    statuses : dict of str to str
+        The meaning of each status that a `Miss` can give.
+    factors : dict of str to list of str
+        The levels of each factor to counterbalance. `setup.kept[factor]` is the participant's.
+    factor_descriptions : dict of str to str
+        What each factor is, for participants.json.
+    display_name : str
+        The task's name in the launcher. The default is made from the script's name.
+    demo_settings : list of str
+        The KEY=VALUE changes that shorten a built-in task for `cuelock demo`.
+    pages : list of str
+        The names of the instruction pages, in order.
+    questions : dict of str to str
+        Each comprehension question's name and correct answer: "left" or "right".
+    first_shared_code : int
+        The first code of the five markers that every task has.
+    pays : bool
+        Whether the task has a balance.
+    once_per_person : bool
+        Whether a second protocol of this task for one person needs a confirmation.
+    """
 
     settings_type: ClassVar[type[Settings]] = Settings
     markers: Mapping[str, Marker]
     columns: Mapping[str, Column]
     statuses: Mapping[str, str] = {}
-    """The meaning of each status that a `Miss` can give."""
     factors: Mapping[str, Sequence[str]] = {}
-    """What to counterbalance, and the levels. `Setup.kept` has the participant's."""
     factor_descriptions: Mapping[str, str] = {}
     display_name = ""
     demo_settings: Sequence[str] = ()
     pages: Sequence[str] = ()
     questions: Mapping[str, str] = {}
-    """Each question's name, and its right answer: "left" or "right"."""
     first_shared_code = 1
-    """The scheduler's own five markers are numbered from here."""
     pays = True
     once_per_person = False
-    """Whether a second protocol of this task for one person needs a confirmation."""
 
     def __init__(self, settings: S) -> None:
         self.settings = settings
 
     @abstractmethod
-    def plan(self, setup: Setup) -> Plan: ...
+    def plan(self, setup: Setup) -> Plan:
+        """Make every random draw of a run, and return the `Plan`.
+
+        Parameters
+        ----------
+        setup : Setup
+            It has `chance` (the random generator), `kept` (the counterbalancing levels) and `participant`.
+        """
 
     @abstractmethod
-    def play(self, trial: Trial) -> Steps: ...
+    def play(self, trial: Trial) -> Steps:
+        """Yield the `Show` and `Ask` steps of one trial, using no clock and no random numbers.
+
+        Parameters
+        ----------
+        trial : Trial
+            It has `trial["name"]`, `timing` (seconds), `happens(name, probability)` and `balance_cents`.
+        """
 
     def plan_practice(self, setup: Setup) -> Plan:
-        """Plan the practice, of which the first `practice_trials` are played."""
+        """Return the practice's `Plan`, as `plan` does. Its first `practice_trials` trials are used."""
         return self.plan(setup)
 
     def debrief(self, plan: Plan) -> list[str]:
-        """Say what there was to learn."""
+        """Return the sentences that tell the participant afterwards what there was to learn in `plan`."""
         return []

@@ -9,7 +9,7 @@ from cuelock.data.journal import Journal
 from cuelock.errors import Quit
 from cuelock.running.header import Person, draw_header, plans_of
 from cuelock.running.runner import MemoryRecorder, Runner, RunOptions
-from cuelock.running.simulated_responses import cast, seat
+from cuelock.running.simulated_responses import connect_player, make_player
 from hardware.rig import Rig
 from hardware.virtual import VirtualStation
 from tasks.scheduler import Scheduler
@@ -26,7 +26,7 @@ def play(name, *changes, script=None, station=None, seed=0, who="01", kept=None,
     materials = protocol.materials(real=False)
     header = draw_header(name, protocol, person, Rig(triggers=[]), materials, seed, "simulated")
     station, recorder = station or VirtualStation(), MemoryRecorder()
-    at_random = seat(cast(protocol, header, "random", {}), station.keyboard)
+    at_random = connect_player(make_player(protocol, header, "random", {}), station.keyboard)
 
     def watch(step, part, onset):
         presses = script(step, part) if script else None
@@ -35,9 +35,9 @@ def play(name, *changes, script=None, station=None, seed=0, who="01", kept=None,
         for key, seconds in presses or ():
             station.keyboard.press(key, onset + seconds)
 
-    manner = RunOptions(attended, pause_without_responses=script is not None, watcher=watch)
+    options = RunOptions(attended, pause_without_responses=script is not None, watcher=watch)
     with suppress(Quit):
-        Runner(station, Scheduler(protocol.rules(), plans_of(header)), recorder, manner).run()
+        Runner(station, Scheduler(protocol.rules(), plans_of(header)), recorder, options).run()
     return Journal(Path("virtual.jsonl"), header, recorder)
 
 

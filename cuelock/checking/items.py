@@ -9,7 +9,7 @@ from tasks.errors import TaskError
 
 OK, WARNING, FAILED = "ok", "warning", "failed"
 WAITING, SENT = "waiting", "sent"
-"""These two say what is going on, and judge nothing."""
+"""These two report progress, and neither pass nor fail."""
 
 
 @dataclass(frozen=True)
@@ -31,5 +31,5 @@ class Item:
 
 
 def ruler_cm(display: Display) -> int:
-    """Return the length of the ruler: that of a desk ruler, or less on a small screen."""
+    """Return the ruler's length: 20 cm, or less on a small screen."""
     return max(1, min(20, int(0.8 * display.size_cm[0])))

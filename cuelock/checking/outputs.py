@@ -16,8 +16,8 @@ from tasks.markers import marker_table
 BETWEEN_PULSES_S = 0.5
 LINES = 8
 OPENED = {
-    "parallel": "It opens, and its lines read back 0. Only test pulses try the cable.",
-    "serial": "It opens and takes a byte. A box cannot be read back: test pulses try it.",
+    "parallel": "It opens, and its lines read back 0. Send test pulses to test the cable.",
+    "serial": "It opens and accepts a byte. Send test pulses to test the box and the cable.",
     "lsl": "A recorder or a viewer is connected.",
 }
 
@@ -44,9 +44,9 @@ def open_all(rig: Rig, stack: ExitStack) -> Generator[Item, None, list[Output]]:
     return opened
 
 
-def codes_to_send(programme: SessionProtocol) -> list[tuple[int, str]]:
+def codes_to_send(session: SessionProtocol) -> list[tuple[int, str]]:
     """Return each line on its own, and then each of the protocols' codes, with their names."""
-    tables = [marker_table(protocol.rules()) for protocol in programme.protocols]
+    tables = [marker_table(protocol.rules()) for protocol in session.protocols]
     own = {(marker.code, name) for table in tables for name, marker in table.items()}
     return [(1 << bit, f"bit {bit} alone") for bit in range(LINES)] + sorted(own)
 

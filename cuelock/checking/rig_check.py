@@ -1,4 +1,4 @@
-"""What can be checked without a device: the disk, the protocol's files, and whether its screens fit."""
+"""What `cuelock check` does: the full check, the test pulses, or the ruler."""
 
 import shutil
 from collections.abc import Iterator
@@ -8,7 +8,7 @@ from pathlib import Path
 from cuelock.checking import outputs, screen
 from cuelock.checking.items import FAILED, OK, WARNING, Item
 from cuelock.config.protocols import SessionProtocol
-from cuelock.data.counterbalance import Cells
+from cuelock.data.counterbalance import Counterbalancer
 from cuelock.data.folder import REAL, DataFolder
 from cuelock.errors import INPUT_ERRORS, BadInput
 from cuelock.running.header import Person, draw_header
@@ -28,13 +28,13 @@ def check_disk(root: Path) -> Item:
     if free_mb >= AMPLE_FREE_MB:
         return Item("Disk", OK, f"{free_mb / 1e3:,.1f} GB are free.")
     result = FAILED if free_mb < LEAST_FREE_MB else WARNING
-    return Item("Disk", result, f"Only {free_mb} MB are free for {root}.", "Free some room on that disk.")
+    return Item("Disk", result, f"Only {free_mb} MB are free for {root}.", "Free some disk space.")
 
 
-def check_protocols(programme: SessionProtocol, rig: Rig) -> Iterator[Item]:
-    """Rehearse each protocol for a made-up participant. Nothing is written."""
-    person = Person("check", Cells(programme.factors, {}).assign("check"))
-    for protocol in programme.protocols:
+def check_protocols(session: SessionProtocol, rig: Rig) -> Iterator[Item]:
+    """Run each protocol's preflight check for an imaginary participant. Nothing is written."""
+    person = Person("check", Counterbalancer(session.factors, {}).assign("check"))
+    for protocol in session.protocols:
         settings = protocol.settings
         name = f"Files of {settings.label}"
         try:
@@ -42,7 +42,7 @@ def check_protocols(programme: SessionProtocol, rig: Rig) -> Iterator[Item]:
             look = protocol.experiment.look(settings, materials)
             yield from (Item(title, OK, text) for title, text in look.describe_materials().items())
             name = f"Preflight check of {settings.label}"
-            header = draw_header(programme.name, protocol, person, rig, materials, 0, REAL)
+            header = draw_header(session.name, protocol, person, rig, materials, 0, REAL)
             screens = preflight_check(protocol, header, rig)
             name = f"Scene of {settings.label}"
             require_fit(look, list(screens), *rig.display.size_deg)
@@ -52,27 +52,27 @@ def check_protocols(programme: SessionProtocol, rig: Rig) -> Iterator[Item]:
             yield Item(name, OK, "Every screen fits in {:.1f}° × {:.1f}°.".format(*rig.display.size_deg))
 
 
-def check_everything(programme: SessionProtocol, rig: Rig, root: Path, key_wait_s: float) -> Iterator[Item]:
-    """No marker goes out, so this is safe while the EEG is being recorded."""
+def check_everything(session: SessionProtocol, rig: Rig, root: Path, key_wait_s: float) -> Iterator[Item]:
+    """No marker is sent, so this is safe while the EEG is being recorded."""
 
-    def look_at(window: Window) -> Iterator[Item]:
+    def run_checks(window: Window) -> Iterator[Item]:
         yield screen.resolution(window)
         yield screen.refresh(window)
-        keys = {key for protocol in programme.protocols for key in protocol.settings.keys.for_trials()}
+        keys = {key for protocol in session.protocols for key in protocol.settings.keys.for_trials()}
         yield screen.keys(window, keys, key_wait_s)
 
     yield check_disk(root)
-    yield from check_protocols(programme, rig)
+    yield from check_protocols(session, rig)
     with ExitStack() as stack:
-        # Before the window covers the recorder's.
+        # First, since the PsychoPy window may cover the recording program.
         yield from outputs.open_all(rig, stack)
-        yield from screen.in_window(rig.display, look_at)
+        yield from screen.in_window(rig.display, run_checks)
 
 
-def send_test_pulses(programme: SessionProtocol, rig: Rig) -> Iterator[Item]:
+def send_test_pulses(session: SessionProtocol, rig: Rig) -> Iterator[Item]:
     with ExitStack() as stack:
         if opened := (yield from outputs.open_all(rig, stack)):
-            yield from outputs.send(opened, outputs.codes_to_send(programme))
+            yield from outputs.send(opened, outputs.codes_to_send(session))
         else:
             yield Item("Test pulses", FAILED, "No output is open.", "Set one up, and send them again.")
 

@@ -1,9 +1,9 @@
-"""The checks that need the task's window: resolution, refresh and keys."""
+"""The checks that need the PsychoPy window: resolution, refresh and keys."""
 
 from collections.abc import Callable, Collection, Iterator
 from contextlib import closing
 
-from cuelock.checking import board
+from cuelock.checking import operator_screens
 from cuelock.checking.items import FAILED, OK, Item, ruler_cm
 from hardware.display import Window, has_display, refuse_wayland
 from hardware.errors import DeviceError
@@ -12,17 +12,17 @@ from hardware.rig import Display
 from tasks.settings import CONTINUE_KEY
 
 RULER_WAIT_S = 120
-BOARD_WIDTH, BOARD_HEIGHT = 28, 20
+SCENE_WIDTH, SCENE_HEIGHT = 28, 20
 
 
-def in_window(display: Display, look_at: Callable[[Window], Iterator[Item]]) -> Iterator[Item]:
+def in_window(display: Display, run_checks: Callable[[Window], Iterator[Item]]) -> Iterator[Item]:
     if not has_display():
         yield Item("Screen", FAILED, "There is no display.", "Run this on the PC's desktop.")
         return
     try:
         refuse_wayland()
-        with closing(Window(display, board.BACKGROUND)) as window:
-            yield from look_at(window)
+        with closing(Window(display, operator_screens.BACKGROUND)) as window:
+            yield from run_checks(window)
     except DeviceError as error:
         yield Item.failure("Screen", error)
 
@@ -41,7 +41,7 @@ def refresh(window: Window) -> Item:
         window.require_refresh(measured)
     except DeviceError as error:
         return Item.failure("Refresh", error)
-    return Item("Refresh", OK, f"{measured.hz:.2f} Hz, and {measured.steady_share:.0%} of frames kept time.")
+    return Item("Refresh", OK, f"{measured.hz:.2f} Hz, and {measured.steady_share:.0%} of frames on time.")
 
 
 def keys(window: Window, needed: Collection[str], wait_s: float) -> Item:
@@ -51,9 +51,9 @@ def keys(window: Window, needed: Collection[str], wait_s: float) -> Item:
     try:
         with closing(open_keyboard()) as keyboard:
             while missing := {*needed} - arrived:
-                scene = board.keys_scene(needed, arrived)
-                board.show(window, scene, min(width / BOARD_WIDTH, height / BOARD_HEIGHT))
-                if not (found := _some_of(missing, window, keyboard, wait_s)):
+                scene = operator_screens.keys_scene(needed, arrived)
+                operator_screens.show(window, scene, min(width / SCENE_WIDTH, height / SCENE_HEIGHT))
+                if not (found := _await_keys(missing, window, keyboard, wait_s)):
                     remedy = (
                         "Press each key when the screen asks. If you did, check the keyboard's plug and "
                         "layout, or change [keys] in the protocol."
@@ -65,10 +65,9 @@ def keys(window: Window, needed: Collection[str], wait_s: float) -> Item:
     return Item("Keys", OK, f"{_listed(needed)} arrived.")
 
 
-def _some_of(wanted: set[str], window: Window, keyboard: RawKeyboard, wait_s: float) -> set[str]:
-    return next(
-        (found for keys in board.presses(window, keyboard, wait_s) if (found := keys & wanted)), set()
-    )
+def _await_keys(wanted: set[str], window: Window, keyboard: RawKeyboard, wait_s: float) -> set[str]:
+    found = (keys & wanted for keys in operator_screens.presses(window, keyboard, wait_s))
+    return next(filter(None, found), set())
 
 
 def _listed(names: Collection[str]) -> str:
@@ -76,11 +75,11 @@ def _listed(names: Collection[str]) -> str:
 
 
 def ruler(window: Window) -> Iterator[Item]:
-    """Drawn by the window that shows the task, so it is on that screen and at that scale."""
+    """Show the ruler on the task's monitor, at the task's scale."""
     yield resolution(window)
     length_cm = ruler_cm(window.display)
     with closing(open_keyboard()) as keyboard:
-        board.show(window, board.ruler_scene(length_cm), window.display.px_per_cm)
-        _some_of({CONTINUE_KEY}, window, keyboard, RULER_WAIT_S)
+        operator_screens.show(window, operator_screens.ruler_scene(length_cm), window.display.px_per_cm)
+        _await_keys({CONTINUE_KEY}, window, keyboard, RULER_WAIT_S)
     advice = f"If it was not, multiply diagonal_inch by its real length and divide by {length_cm}."
     yield Item("Ruler", OK, f"It should have been {length_cm} cm long.", advice)

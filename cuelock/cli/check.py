@@ -26,13 +26,13 @@ def check(
     from cuelock.config.rig_file import load_rig
     from cuelock.data.folder import DEFAULT_FOLDERS, REAL
 
-    programme, loaded_rig = load_protocol(protocol, changes or ()), load_rig(rig)
+    session, loaded_rig = load_protocol(protocol, changes or ()), load_rig(rig)
     if ruler:
         items = rig_check.show_ruler(loaded_rig)
     elif pulses:
-        items = rig_check.send_test_pulses(programme, loaded_rig)
+        items = rig_check.send_test_pulses(session, loaded_rig)
     else:
-        items = rig_check.check_everything(programme, loaded_rig, data or DEFAULT_FOLDERS[REAL], key_wait)
+        items = rig_check.check_everything(session, loaded_rig, data or DEFAULT_FOLDERS[REAL], key_wait)
     failed = False
     for item in items:
         print(json.dumps(vars(item)) if as_json else item, flush=True)

@@ -42,30 +42,30 @@ def _play(data: Path, watch: bool) -> None:
     from cuelock.config.protocols import load_protocol
     from cuelock.data.folder import DRY_RUN, DataFolder
     from cuelock.running.preparation import RunRequest, prepare_runs
-    from cuelock.running.session import conduct
+    from cuelock.running.session import run_session
     from hardware.rig import Rig
 
     participant, rig = DataFolder(data).next_free_id(), Rig(triggers=[])
     sessions = [load_protocol(*short) for short in short_protocols().items()]
-    bookings = [RunRequest(session, participant, rig, data, DRY_RUN) for session in sessions]
-    with ExitStack() as claims:
-        runs = [run for booking in bookings for run in prepare_runs(booking, claims)]
-        conduct(runs, rig, data, attended=not watch, player="" if watch else None, brief=True)
+    requests = [RunRequest(session, participant, rig, data, DRY_RUN) for session in sessions]
+    with ExitStack() as locks:
+        runs = [run for request in requests for run in prepare_runs(request, locks)]
+        run_session(runs, rig, data, attended=not watch, player="" if watch else None, brief=True)
 
 
 def _simulate(data: Path) -> None:
     from cuelock.data.folder import DataFolder
     from cuelock.running import simulation
-    from cuelock.running.session import wrap_up
+    from cuelock.running.session import write_and_summarise
 
     print("There is no display, so a simulated participant plays.")
     before = DataFolder(data).journals()
     for name, changes in short_protocols().items():
         job = simulation.Simulation(name, changes, data, secrets.randbits(31))
         simulation.require_possible(job, 1)
-        list(simulation.simulate(job, simulation.recruit(job, 1)))
+        list(simulation.simulate(job, simulation.assign_participants(job, 1)))
     for path in sorted({*DataFolder(data).journals()} - {*before}):
-        print("", *wrap_up(path, data, brief=True), sep="\n")
+        print("", *write_and_summarise(path, data, brief=True), sep="\n")
 
 
 def _report(data: Path) -> None:

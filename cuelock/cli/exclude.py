@@ -10,10 +10,10 @@ from cuelock.cli.options import DataPath
 def exclude(
     participant: Annotated[str, Argument(metavar="ID")],
     reason: Annotated[str, Option(help="What happened, without names.")] = "",
-    undo: Annotated[bool, Option("--undo", help="Take the participant back in.")] = False,
+    undo: Annotated[bool, Option("--undo", help="Include the participant again.")] = False,
     data: DataPath = None,
 ) -> None:
-    """Leave a participant out of the analysis and free their cell. Nothing is deleted."""
+    """Exclude a participant from the analysis and the counterbalancing. Nothing is deleted."""
     from cuelock.data.folder import DEFAULT_FOLDERS, REAL, DataFolder
     from cuelock.data.participants import clean_id
 

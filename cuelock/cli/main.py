@@ -58,7 +58,15 @@ def _stop(cause: str, remedy: str, status: int) -> NoReturn:
 
 
 def launch(protocol: str) -> None:
-    """Start a Coder script's task: ask for the participant, unless the script got `run`'s options."""
+    """Start a task from its Coder script, and exit when it ends.
+
+    This opens the launcher. If the script was given the options of `cuelock run`, it starts at once.
+
+    Parameters
+    ----------
+    protocol : str
+        A built-in protocol's name, or the path of a protocol file or a script, such as `__file__`.
+    """
     from cuelock.config.protocols import protocol_of_script
 
     with _exit_status():

@@ -34,7 +34,7 @@ def replay(
             print(f"Rebuilt {table}")
         for problem in problems:
             echo(problem, err=True)
-    screens, progress = sum(map(len, replayed.stretches)), Progress.of(journal)
+    screens, progress = sum(map(len, replayed.segments)), Progress.of(journal)
     print(f"All {screens} screens, and their markers, outcomes and balances, follow from the rules.")
     print(*progress.summary(), Payment([progress]), sep="\n")
     if watch:

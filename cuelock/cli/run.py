@@ -18,9 +18,9 @@ def run(
     changes: Changes = None,
     dry_run: Annotated[bool, Option("--dry-run", help="Try it out: no rig file, no triggers.")] = False,
     unattended: Annotated[
-        bool, Option("--unattended", help="Skip instructions and practice, and wait for nobody.")
+        bool, Option("--unattended", help="Skip instructions and practice; end rests automatically.")
     ] = False,
-    resume: Annotated[bool, Option("--resume", help="Go on with an unfinished run.")] = False,
+    resume: Annotated[bool, Option("--resume", help="Continue an unfinished run.")] = False,
     cell: Annotated[
         list[str] | None, Option(metavar="NAME=LEVEL", help="Choose the counterbalancing group by hand.")
     ] = None,
@@ -29,35 +29,35 @@ def run(
     sex: Literal["female", "male", "other"] | None = None,
     handedness: Literal["right", "left", "ambidextrous"] | None = None,
 ) -> None:
-    """Run a protocol with one participant."""
+    """Run one participant's session."""
     from cuelock.config.protocols import load_protocol
     from cuelock.config.rig_file import load_rig
 
-    programme, loaded_rig = load_protocol(protocol, changes or ()), load_rig(rig, needed=not dry_run)
+    session, loaded_rig = load_protocol(protocol, changes or ()), load_rig(rig, needed=not dry_run)
 
     from cuelock.data.folder import DEFAULT_FOLDERS, DRY_RUN, REAL, DataFolder
     from cuelock.data.participants import clean_id
     from cuelock.running.preparation import RunRequest, prepare_runs
-    from cuelock.running.session import conduct, print_payment, wrap_up
+    from cuelock.running.session import print_payment, run_session, write_and_summarise
 
     mode = DRY_RUN if dry_run else REAL
     root = data or DEFAULT_FOLDERS[mode]
     details = {"age": age, "sex": sex, "handedness": handedness}
-    booking = RunRequest(
-        programme, participant, loaded_rig, root, mode, resume, seed, pairs(cell, "--cell"), details, repeat
+    request = RunRequest(
+        session, participant, loaded_rig, root, mode, resume, seed, pairs(cell, "--cell"), details, repeat
     )
-    with ExitStack() as claims:
-        runs = prepare_runs(booking, claims)
-        # A crash may have kept a finished run from its tables.
-        paths = [DataFolder(root).journal_path(clean_id(participant), label) for label in programme.labels]
+    with ExitStack() as locks:
+        runs = prepare_runs(request, locks)
+        # After a crash, a finished run may still lack its tables.
+        paths = [DataFolder(root).journal_path(clean_id(participant), label) for label in session.labels]
         for path in paths:
             if path not in [run.path for run in runs]:
-                print("Finished earlier:", "\n".join(wrap_up(path, root)))
+                print("Finished earlier:", "\n".join(write_and_summarise(path, root)))
         try:
             if runs:
-                conduct(runs, loaded_rig, root, attended=not unattended)
+                run_session(runs, loaded_rig, root, attended=not unattended)
         except Quit:
             print_payment(paths)
-            print("To go on, give the same command with --resume.")
+            print("To continue, give the same command with --resume.")
             raise
         print_payment(paths)

@@ -13,10 +13,7 @@ from cuelock.errors import BadInput
 def simulate(
     protocol: ProtocolName,
     count: Annotated[int, Option("-n", metavar="N", help="How many participants.")] = 1,
-    player: Annotated[
-        str | None,
-        Option(metavar="NAME", help="A learning model of the task (its first by default), or random."),
-    ] = None,
+    player: Annotated[str | None, Option(metavar="NAME", help="A model of the task, or random.")] = None,
     parameter: Annotated[
         list[str] | None, Option(metavar="NAME=VALUE", help="Give every player this value.")
     ] = None,
@@ -24,7 +21,7 @@ def simulate(
     seed: Seed = None,
     changes: Changes = None,
 ) -> None:
-    """Let simulated participants play, with no window and no waiting."""
+    """Simulate participants, without a display and faster than real time."""
     from rich.console import Console
     from rich.progress import track
 
@@ -37,7 +34,7 @@ def simulate(
     job = simulation.Simulation(protocol, tuple(changes or ()), root, seed, player, fixed)
     simulation.require_possible(job, count)
     with assigning(root):
-        simulated = simulation.simulate(job, simulation.recruit(job, count))
+        simulated = simulation.simulate(job, simulation.assign_participants(job, count))
         done = list(track(simulated, "Simulating", count, console=Console(stderr=True)))
     print(f"Simulated {len(done)} (sub-{done[0]} to sub-{done[-1]}) with seed {seed} in {root}")
 

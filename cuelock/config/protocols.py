@@ -34,7 +34,7 @@ class Protocol:
     defaults: Collection[str] = field(default=(), compare=False)
 
     def with_defaults_of(self, recorded: Mapping[str, Any]) -> "Protocol":
-        """A run goes on with the defaults that it began with."""
+        """Restore the script's defaults as they were when a run began, to resume it."""
         values, locations = self.settings.model_dump(), self.settings.locations()
         for name, value in flatten(recorded):
             if name in self.defaults and name not in locations:
@@ -52,12 +52,12 @@ class Protocol:
         """Read and check the wording and the stimulus files, and return them as the journal stores them."""
         look, settings = self.experiment.look, self.settings
         changes = read_toml(Path(settings.wording), allow_line_breaks=True) if settings.wording else {}
-        return {"wording": look.make_wording(settings, changes)} | look.gather(settings, real)
+        return {"wording": look.make_wording(settings, changes)} | look.load_materials(settings, real)
 
 
 @dataclass(frozen=True)
 class SessionProtocol:
-    """What `run` is given: one protocol, or several in an order for each level of `factor`."""
+    """A session's runs: one protocol, or several in an order for each level of `factor`."""
 
     name: str
     orders: Mapping[str, Sequence[Protocol]]
@@ -91,22 +91,21 @@ class _Layer:
 def load_protocol(name: str, changes: Sequence[str] = ()) -> SessionProtocol:
     """`name` is a built-in protocol, a TOML file or a task's script; `changes` are KEY=VALUE."""
     layers = [*_layers(name, Path.cwd(), ()), *map(_change, changes)]
-    holder = next((layer for layer in reversed(layers) if "orders" in layer.values), None)
-    if holder is None:
+    setter = next((layer for layer in reversed(layers) if "orders" in layer.values), None)
+    if setter is None:
         return SessionProtocol(name, {"": [_protocol(layers)]})
     try:
-        ((factor, orders),) = holder.values["orders"].items()
-        chains = {level: [_layers(part, holder.folder, ()) for part in orders[level]] for level in orders}
+        ((factor, orders),) = setter.values["orders"].items()
+        chains = {level: [_layers(part, setter.folder, ()) for part in orders[level]] for level in orders}
         (_,) = {tuple(sorted(parts)) for parts in orders.values()}
     except (AttributeError, TypeError, ValueError):
-        raise BadInput(
-            f"{holder.source}: [orders.NAME] is not valid.", "Give each level a list of the same protocols."
-        ) from None
+        remedy = "Give each level a list of the same protocols."
+        raise BadInput(f"{setter.source}: [orders.NAME] is not valid.", remedy) from None
     protocols = {level: [_protocol([*chain, *layers]) for chain in chains[level]] for level in chains}
-    programme = SessionProtocol(name, protocols, factor)
-    if len({*programme.labels}) < max(2, len(programme.labels)):
+    session = SessionProtocol(name, protocols, factor)
+    if len({*session.labels}) < max(2, len(session.labels)):
         raise BadInput(f"{name}: an order needs two or more protocols.", "Give each a label of its own.")
-    return programme
+    return session
 
 
 def restore_protocol(journal: Journal) -> Protocol:
@@ -150,9 +149,7 @@ def _layers(name: str, folder: Path, above: tuple[Path, ...]) -> list[_Layer]:
         return _script_layers(name, path, above)
     if path in above:
         loop = " → ".join(file.name for file in (*above, path))
-        raise BadInput(
-            f"{above[0]}: `extends` goes round in a loop ({loop}).", "End it on a built-in protocol."
-        )
+        raise BadInput(f"{above[0]}: `extends` forms a loop ({loop}).", "End it on a built-in protocol.")
     if not path.is_file():
         nearest = nearest_name(name, [*BUILT_IN_PROTOCOLS, *(file.name for file in folder.glob("*.toml"))])
         hint = (
@@ -217,14 +214,14 @@ def _merge(below: Any, above: Any) -> Any:
 
 def _protocol(layers: list[_Layer]) -> Protocol:
     last = layers[-1].source
-    holder = next((layer for layer in reversed(layers) if "task" in layer.values), None)
-    if holder is None:
+    setter = next((layer for layer in reversed(layers) if "task" in layer.values), None)
+    if setter is None:
         raise BadInput(
             f"{layers[0].source} names no task.",
             f"Make its first line {EXTENDS_EXAMPLE}, or name another of: {', '.join(BUILT_IN_PROTOCOLS)}.",
         )
-    task = str(holder.values["task"])
-    task = task if task in BUILT_IN_TASKS else str((holder.folder / task).resolve())
+    task = str(setter.values["task"])
+    task = task if task in BUILT_IN_TASKS else str((setter.folder / task).resolve())
     rules = load_experiment(task).rules
     fallbacks: dict[str, Any] = {"label": re.sub("[^A-Za-z0-9]", "", Path(task).stem)}
     shared = _Layer("shared.toml", PROTOCOL_FOLDER, read_toml(PROTOCOL_FOLDER / "shared.toml") | fallbacks)
@@ -250,7 +247,7 @@ def _protocol(layers: list[_Layer]) -> Protocol:
     for name, key in settings.keys:
         if key not in KEY_NAMES:
             raise BadInput(
-                f"{source_of(f'keys.{name}')}: keys.{name} = {key!r} is no key.",
+                f"{source_of(f'keys.{name}')}: keys.{name} = {key!r} is not a key's name.",
                 "Use a letter, a digit, f1 to f12, num_0 to num_9, space, left, right, up or down.",
             )
     return Protocol(task, settings, {name for name, layer in dict(setters).items() if layer is defaults})

@@ -1,4 +1,4 @@
-"""Writing a rig file that explains itself, and keeps the comments that a lab has added."""
+"""Writing a rig file with a comment on each setting, keeping the comments that a lab has added."""
 
 from pathlib import Path
 from typing import Any

@@ -1,4 +1,4 @@
-"""Reading TOML, and saying in a user's words what is wrong with it."""
+"""Reading TOML files, and explaining their errors in plain words."""
 
 import difflib
 import re
@@ -16,7 +16,7 @@ from tasks.errors import join_problems
 from tasks.settings import nearest_name
 
 M = TypeVar("M", bound=BaseModel)
-WINDOWS_PATH = r"Write a Windows path in single quotes, like 'C:\lab\faces', or as " + '"C:/lab/faces".'
+WINDOWS_PATH = r"Write a Windows path in single quotes, like 'C:\lab\files', or as " + '"C:/lab/files".'
 LARGEST_BYTES = 1_000_000
 MOST_ERRORS = 5
 # No setting lies deeper than three levels, and some hundreds would overflow Python's stack.
@@ -25,7 +25,7 @@ MOST_LEVELS = 20
 
 def read_toml(path: Path, *, allow_line_breaks: bool = False) -> dict[str, Any]:
     if path.is_file() and path.stat().st_size > LARGEST_BYTES:
-        raise BadInput(f"{path} is over 1 MB, so it is no settings file.", "Check the path.")
+        raise BadInput(f"{path} is over 1 MB, which is too large for settings.", "Check the path.")
     text = read_text(path)
     try:
         return parse_toml(text, str(path), allow_line_breaks)
@@ -44,9 +44,7 @@ def parse_toml(text: str, source: str, allow_line_breaks: bool = False) -> dict[
     except tomllib.TOMLDecodeError:
         raise
     except (RecursionError, ValueError):
-        raise BadInput(
-            f"{source} has a value that is nested too deeply, or is too long.", "Write name = value."
-        ) from None
+        raise BadInput(f"{source}: a value is nested too deeply, or too long.", "Simplify it.") from None
     return values
 
 
@@ -81,9 +79,8 @@ def validate(model: type[M], values: Any, source_of: Callable[[str], str], conte
     except ValidationError as invalid:
         # A misspelt key is the cause of the missing one, so it goes first.
         errors = sorted(invalid.errors(), key=lambda error: error["type"] != "extra_forbidden")
-        raise BadInput(
-            *join_problems([_explain(model, e, source_of) for e in errors[:MOST_ERRORS]])
-        ) from None
+        problems = [_explain(model, error, source_of) for error in errors[:MOST_ERRORS]]
+        raise BadInput(*join_problems(problems)) from None
 
 
 def _explain(model: type[BaseModel], error: ErrorDetails, source_of: Callable[[str], str]) -> tuple[str, str]:

@@ -8,14 +8,7 @@ from typing import Any
 from cuelock import __version__
 from cuelock.data.files import back_up, table_text, write_whole
 from cuelock.data.journal import Journal
-from cuelock.data.tables import (
-    EVENT_COLUMNS,
-    KEYBOARD_LOST,
-    MORE_EVENT_COLUMNS,
-    event_rows,
-    trial_columns,
-    trial_rows,
-)
+from cuelock.data.tables import ALL_EVENT_COLUMNS, KEYBOARD_LOST, event_rows, trial_columns, trial_rows
 from hardware.rig import Display
 
 BIDS_VERSION = "1.11.1"
@@ -31,18 +24,18 @@ _SHARED_COLUMNS = {
     "block": {"Description": "The block's number, from 1. A rest lies between two blocks"},
     "cents": {"Description": "The money that the trial won or lost, in hundredths of the currency"},
     "balance_cents": {"Description": "The balance after the trial, in hundredths of the currency"},
-    "late_frames": {"Description": "By how many frames the trial's screens came late, in all"},
+    "late_frames": {"Description": "Dropped frames: by how many refreshes the trial's screens were late"},
 }
 _STATUSES = {
-    "complete": "Played to its end",
-    "interrupted": "Cut by a quit or a crash, and not repeated",
+    "complete": "Completed",
+    "interrupted": "Stopped by a quit or a crash, and not repeated",
     KEYBOARD_LOST: "A keyboard was unplugged, so a press may be missing",
 }
 _PHASES = {
     "ready": "Waiting for the operator to start",
     "instructions": "The instructions",
     "practice": "A practice trial",
-    "questions": "The questions on the instructions",
+    "questions": "The comprehension questions",
     "block": "The fixation that starts a block",
     "trial": "A real trial",
     "rest": "The rest between two blocks",
@@ -77,7 +70,7 @@ def write_tables(
     texts = {
         "_beh.tsv": table_text(columns, trial_rows(journal)),
         "_beh.json": json_text(task | describe_trials(journal)),
-        "_events.tsv": table_text(EVENT_COLUMNS + MORE_EVENT_COLUMNS, events),
+        "_events.tsv": table_text(ALL_EVENT_COLUMNS, events),
         "_events.json": json_text(task | describe_events(journal, {e["trial_type"] for e in events})),
     }
     if practice := trial_rows(journal, "practice"):
@@ -95,18 +88,18 @@ def write_tables(
     return written, refused
 
 
-def replace_keeping_old(path: Path, text: str, attic: Path) -> bool:
-    """Someone may have edited the old table, so it is kept."""
+def replace_keeping_old(path: Path, text: str, backup_folder: Path) -> bool:
+    """Write a file if it differs, and return True if so. The old one, perhaps edited, is backed up."""
     if path.exists():
         if path.read_bytes() == text.encode(errors="backslashreplace"):
             return False
-        back_up(path, attic)
+        back_up(path, backup_folder)
     write_whole(path, text)
     return True
 
 
 def describe_dataset(root: Path) -> None:
-    """Write the two files that make a folder a dataset. They are the lab's to edit from then on."""
+    """Write the two files that BIDS requires, unless they exist: the lab may have edited them."""
     description = {
         "Name": root.resolve().name or "cuelock",
         "BIDSVersion": BIDS_VERSION,
@@ -149,15 +142,12 @@ def describe_events(journal: Journal, trial_types: set[str]) -> dict[str, Any]:
             "Description": "The marker's code",
             "Levels": {str(marker["code"]): name for name, marker in markers.items()},
         },
-        "response_time": {"Description": "From the flip that opened the window to the press", "Units": "s"},
+        "response_time": {"Description": "From the screen's onset to the response", "Units": "s"},
         "phase": {"Description": "The part of the run", "Levels": _PHASES},
         "source": {"Description": "The kind of event", "Levels": {"screen": "An onset", "press": "A key"}},
-        "stretch": {"Description": "1, and one more after each resume. Onsets are exact within one"},
+        "stretch": {"Description": "The segment: 1, plus 1 for each resume. Onsets are exact within one"},
         "marker_delay": {"Description": "From the event to the start of its pulse", "Units": "s"},
-        "marker_lost": {
-            "Description": "Whether an output missed the marker",
-            "Levels": {"0": "No", "1": "Yes"},
-        },
+        "marker_lost": {"Description": "Whether an output missed it", "Levels": {"0": "No", "1": "Yes"}},
         "StimulusPresentation": {
             "SoftwareName": "cuelock",
             "SoftwareVersion": journal.header["software"]["cuelock"],

@@ -1,4 +1,4 @@
-"""Giving each new participant the least-filled cell."""
+"""Assigning each new participant to the smallest counterbalancing group."""
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
@@ -9,11 +9,11 @@ from cuelock.errors import BadInput
 Kept = Mapping[str, Any]
 
 
-class Cells:
-    """How full each cell is. `kept` has each participant's levels so far, and the `excluded` fill none.
+class Counterbalancer:
+    """The size of each group. `kept` has each participant's levels so far. The `excluded` do not count.
 
-    `peers` have done this very protocol. They count first, or a lab that takes turns with two protocols
-    would always pair each with one level.
+    `peers` have done the same protocol. They count first, since otherwise a lab that alternates two
+    protocols would always pair each with one level.
     """
 
     def __init__(
@@ -24,7 +24,7 @@ class Cells:
         peers: Collection[str] = (),
     ) -> None:
         self._factors, self._kept = factors, kept
-        groups = {who: _cell(levels) for who, levels in kept.items() if who not in excluded}
+        groups = {who: _group(levels) for who, levels in kept.items() if who not in excluded}
         self._tallies = (Counter(groups[who] for who in groups if who in peers), Counter(groups.values()))
 
     def assign(self, participant: str, by_hand: Mapping[str, str] | None = None) -> dict[str, Any]:
@@ -36,37 +36,31 @@ class Cells:
         kept = dict(self._kept.get(participant, {}))
         for name, level in (by_hand or {}).items():
             if level not in self._factors.get(name, ()):
-                groups = ", ".join(
-                    f"{factor}={one}" for factor, all_ in self._factors.items() for one in all_
-                )
-                raise BadInput(
-                    f"This protocol has no group {name}={level}.", f"Choose from: {groups or 'none'}."
-                )
+                known = ", ".join(f"{key}={one}" for key, all_ in self._factors.items() for one in all_)
+                raise BadInput(f"There is no group {name}={level}.", f"This protocol has: {known or 'none'}.")
             if kept.setdefault(name, level) != level:
-                raise BadInput(
-                    f"{participant} has {name}={kept[name]} already, and keeps it.",
-                    "Leave the counterbalancing automatic.",
-                )
+                remedy = "Leave the counterbalancing automatic."
+                raise BadInput(f"{participant} has {name}={kept[name]} already, and keeps it.", remedy)
         for name, levels in self._factors.items():
             if name not in kept:
                 counts = [self._counts(kept, {name: level}) for level in levels]
                 kept[name] = levels[counts.index(min(counts))]
         for tally in self._tallies:
-            tally[_cell(kept)] += 1
+            tally[_group(kept)] += 1
         return kept
 
     def _counts(self, kept: Kept, level: Kept) -> list[int]:
         return [
             sum(count for group, count in tally.items() if group >= wanted)
             for tally in self._tallies
-            for wanted in (_cell({**kept, **level}), _cell(level))
+            for wanted in (_group({**kept, **level}), _group(level))
         ]
 
 
 def levels_of(kept: Kept) -> dict[str, str]:
-    """Return the counterbalancing cell alone, without the draws that are kept beside it."""
+    """Return the counterbalancing levels, without the random draws that are kept with them."""
     return {name: value for name, value in kept.items() if isinstance(value, str)}
 
 
-def _cell(kept: Kept) -> frozenset[tuple[str, str]]:
+def _group(kept: Kept) -> frozenset[tuple[str, str]]:
     return frozenset(levels_of(kept).items())

@@ -1,4 +1,4 @@
-"""Reading the text files that people save, and writing ours in one piece."""
+"""Reading the text files that people save, and writing files atomically."""
 
 import csv
 import io
@@ -76,7 +76,7 @@ def _split_rows(path: Path, text: str, separator: str) -> list[tuple[int, list[s
     except csv.Error:
         raise BadInput(
             f"{path}, line {line} cannot be split into cells.",
-            'Remove any quote mark (") that has no partner, or save the file again as CSV or TSV.',
+            'Remove any unpaired quote mark ("), or save the file again as CSV or TSV.',
         ) from None
     return rows
 

@@ -1,4 +1,4 @@
-"""The data folder: where each file lies, and who has done what."""
+"""The data folder: the path of each file, its runs, and its exclusions."""
 
 import os
 import re
@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from cuelock.data.bids import describe_dataset
-from cuelock.data.counterbalance import Cells, levels_of
+from cuelock.data.counterbalance import Counterbalancer, levels_of
 from cuelock.data.files import write_whole
 from cuelock.data.journal import read_header
 from cuelock.data.participants import EXCLUDED, Participants, is_reason, look_alike
@@ -17,11 +17,11 @@ from cuelock.errors import BadInput
 
 REAL, DRY_RUN, SIMULATED = "real", "dry-run", "simulated"
 DEFAULT_FOLDERS = {REAL: Path("data"), DRY_RUN: Path("dry-run"), SIMULATED: Path("simulated")}
-_BRIEF_KEYS = ("participant", "label", "mode", "task", "kept", "details")
+_SUMMARY_KEYS = ("participant", "label", "mode", "task", "kept", "details")
 
 
 class DataFolder:
-    """The folder as it was when first asked. Make a new one to see later runs."""
+    """A data folder, whose contents are read once. Make a new one to see later runs."""
 
     def __init__(self, root: Path) -> None:
         self.root = root
@@ -44,13 +44,13 @@ class DataFolder:
 
     @cached_property
     def runs(self) -> dict[Path, dict[str, Any]]:
-        """Each journal's header, in brief. A damaged, renamed or copied journal is no run."""
+        """A summary of each journal's header. Damaged, renamed and copied journals are left out."""
         runs = {}
         for path in self.journals():
             with suppress(BadInput):
                 header = read_header(path)
                 if path == self.journal_path(header["participant"], header["label"]):
-                    runs[path] = brief(header)
+                    runs[path] = summarise_header(header)
         return runs
 
     @cached_property
@@ -61,7 +61,7 @@ class DataFolder:
 
     @cached_property
     def kept(self) -> dict[str, dict[str, Any]]:
-        """What stays with each participant from run to run."""
+        """Each participant's counterbalancing levels, and the draws that all their runs share."""
         return _kept(self.runs.values())
 
     def participants(self) -> Participants:
@@ -90,15 +90,15 @@ class DataFolder:
     def who_did(self, labels: Collection[str]) -> set[str]:
         return {who for who in self.ids for label in labels if self.journal_path(who, label).exists()}
 
-    def cells(
+    def counterbalancer(
         self,
         factors: Mapping[str, Sequence[str]],
         labels: Collection[str],
         starting: Collection[Mapping[str, Any]] = (),
-    ) -> Cells:
+    ) -> Counterbalancer:
         """`starting` are the runs of other processes, which may have no journal yet."""
         peers = self.who_did(labels) | {run["participant"] for run in starting if run["label"] in labels}
-        return Cells(factors, _kept([*starting, *self.runs.values()]), self.excluded, peers)
+        return Counterbalancer(factors, _kept([*starting, *self.runs.values()]), self.excluded, peers)
 
     def known_ids(self) -> list[str]:
         return sorted(self.ids | self.participants().rows.keys())
@@ -111,7 +111,7 @@ class DataFolder:
         free = f"{prefix}{int(digits) + 1:0{len(digits)}}"
         return next((who for who in self.known_ids() if look_alike(who) == look_alike(free)), free)
 
-    def require_fit_for(self, mode: str) -> None:
+    def require_usable_for(self, mode: str) -> None:
         """Refuse a folder that cannot be written, or that would mix real participants with others."""
         if others := [path for path, run in self.runs.items() if (run["mode"] == REAL) != (mode == REAL)]:
             held = "dry runs or simulations" if mode == REAL else "real participants"
@@ -122,16 +122,15 @@ class DataFolder:
         self.require_writable()
 
     def require_writable(self) -> Path:
-        """Try it without making anything. Return the nearest folder that exists."""
+        """Test that files can be written, without creating the folder. Return the nearest existing one."""
         nearest = next(path for path in (self.root / "sourcedata" / "_").resolve().parents if path.exists())
         try:
             # Not with tempfile, which on Windows goes on trying names when it is denied.
             write_whole(probe := nearest / f".probe-{os.getpid()}", "")
             probe.unlink()
         except OSError as error:
-            raise BadInput(
-                f"The data folder {self.root} cannot be written: {error.strerror}.", "Use another folder."
-            ) from None
+            cause = f"The data folder {self.root} cannot be written: {error.strerror}."
+            raise BadInput(cause, "Use another folder.") from None
         return nearest
 
     def register(self, runs: Collection[Mapping[str, Any]]) -> bool:
@@ -151,7 +150,7 @@ class DataFolder:
             return False
         return True
 
-    def catch_up(self) -> bool:
+    def register_all(self) -> bool:
         """Register every run in the folder. A file that someone is editing right now stops nothing."""
         try:
             return self.register(self.runs.values())
@@ -170,7 +169,7 @@ class DataFolder:
             raise BadInput(f"{path} cannot be written: {error.strerror}.", "Check the disk.") from None
         with suppress(BadInput, OSError):
             self._clear_reason(participant)
-        DataFolder(self.root).catch_up()
+        DataFolder(self.root).register_all()
 
     def include(self, participant: str) -> None:
         """Undo an exclusion."""
@@ -179,9 +178,8 @@ class DataFolder:
             self._clear_reason(participant)
             self.exclusion_path(participant).unlink(missing_ok=True)
         except OSError as error:
-            raise BadInput(
-                f"{error.filename2 or error.filename}: {error.strerror}.", "Close that file."
-            ) from None
+            file = error.filename2 or error.filename
+            raise BadInput(f"{file}: {error.strerror}.", "Close that file.") from None
 
     def _require_known(self, participant: str) -> None:
         if participant not in self.ids and participant not in self.participants().rows:
@@ -201,5 +199,5 @@ def _kept(runs: Iterable[Mapping[str, Any]]) -> dict[str, dict[str, Any]]:
     return kept
 
 
-def brief(header: Mapping[str, Any]) -> dict[str, Any]:
-    return {name: header[name] for name in _BRIEF_KEYS} | {"factors": header.get("factors", {})}
+def summarise_header(header: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: header[name] for name in _SUMMARY_KEYS} | {"factors": header.get("factors", {})}

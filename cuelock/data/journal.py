@@ -62,7 +62,7 @@ def read_header(path: Path) -> dict[str, Any]:
     typed = all(isinstance(header.get(key), kind) for key, kind in _HEADER_TYPES.items())
     if version != FORMAT or not named or not typed or not isinstance(header.get("factors", {}), dict):
         raise BadInput(
-            f"{path} is empty, is no journal, or has a damaged first line.",
+            f"{path} is empty, is not a journal, or has a damaged first line.",
             "Journals are the .jsonl files under sourcedata; restore a damaged one from a backup.",
         )
     return header
@@ -110,13 +110,13 @@ def reading(path: Path) -> Iterator[None]:
 class EventReader:
     """Gives a journal's events, and on each later call those that were added.
 
-    A crash can tear the last line. Such a line is passed over if nothing follows it but a resume.
+    A crash can leave the last line incomplete. It is skipped if only a resume follows it.
     """
 
     def __init__(self, path: Path) -> None:
         self._path = path
         self._offset = self._lines = self._events = 0
-        self._torn_line: int | None = None
+        self._incomplete_line: int | None = None
 
     def read(self, *, to_the_end: bool = False) -> list[Event]:
         """Without `to_the_end`, a line that is still being written waits for the next call."""
@@ -135,20 +135,18 @@ class EventReader:
 
     def _check(self, event: Event) -> Event | None:
         if not event:
-            self._torn_line = self._torn_line or self._lines
+            self._incomplete_line = self._incomplete_line or self._lines
             return None
         kind = str(event.get("event"))
         whole = kind in _EVENT_KEYS and event.keys() >= _EVENT_KEYS[kind] and type(event["t"]) in (float, int)
         if kind == "start":
             whole = whole and event["events_before"] == self._events
-        elif self._torn_line or not self._events:
+        elif self._incomplete_line or not self._events:
             whole = False
         if not whole:
-            raise BadInput(
-                f"{self._path} is damaged at line {self._torn_line or self._lines}.",
-                "Restore it from a backup.",
-            )
-        self._torn_line = None
+            line = self._incomplete_line or self._lines
+            raise BadInput(f"{self._path} is damaged at line {line}.", "Restore it from a backup.")
+        self._incomplete_line = None
         self._events += 1
         return event
 

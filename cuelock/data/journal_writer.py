@@ -27,9 +27,9 @@ def create_journal(
 
 
 class JournalWriter:
-    """One thread hands each line to the system at once, and another syncs, so a slow disk holds up neither.
+    """One thread writes each line at once, and another syncs, so that a slow disk delays neither.
 
-    What the disk refuses stays in memory and is tried again. Some room is held back for that moment.
+    Lines that cannot be written stay in memory and are tried again. A reserve file is then emptied.
     """
 
     def __init__(self, path: Path) -> None:
@@ -51,13 +51,13 @@ class JournalWriter:
         self._queue.put(event)
 
     def recover(self) -> None:
-        """Forget the problem, if all is written and there is room again."""
+        """Forget the problem, if all is written and there is disk space again."""
         if self.problem and not self._unwritten:
             self.problem = ""
             self._hold_reserve()
 
     def close(self) -> Path | None:
-        """Return a whole copy of the journal elsewhere, if its own disk never took the last lines."""
+        """If the last lines could not be written, return the path of a complete copy elsewhere."""
         self._queue.put(None)
         self._writer.join()
         self._closing.set()
@@ -75,13 +75,13 @@ class JournalWriter:
             rescued.write_bytes(written + self._unwritten)
         except OSError:
             lost = self._unwritten.decode(errors="replace")
-            raise Quit(f"no disk took these last lines. Free some room, and resume.\n{lost}") from None
+            raise Quit(f"these last lines were not saved. Free disk space, and resume.\n{lost}") from None
         return rescued
 
     def _hold_reserve(self) -> None:
         try:
             self._reserve.seek(0)
-            # Random, so that a compressing disk holds the room too. The last byte fails if the rest did.
+            # Random, so that a compressing disk reserves the space too. The last byte fails if the rest did.
             self._reserve.write(os.urandom(RESERVE_BYTES))
             self._reserve.write(b"\0")
         except OSError as error:
@@ -90,7 +90,7 @@ class JournalWriter:
     def _fail(self, error: Exception) -> None:
         """No thread ends on an error: it becomes the `problem` for which the run pauses."""
         cause = error.strerror if isinstance(error, OSError) else repr(error)
-        self.problem = f"The journal's disk refuses data: {cause}. Free some room on it."
+        self.problem = f"The journal cannot be written: {cause}. Free some disk space."
         with suppress(OSError):
             self._reserve.truncate(0)
 
@@ -108,7 +108,7 @@ class JournalWriter:
                 self._fail(error)
 
     def _line(self, event: Event) -> bytes:
-        """A value that JSON cannot hold costs that value alone, and pauses the run."""
+        """Leave out a value that JSON cannot hold, and pause the run."""
         try:
             return encode(event) + b"\n"
         except Exception as error:

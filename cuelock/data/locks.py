@@ -1,4 +1,4 @@
-"""Locks that keep two cuelock processes in one data folder apart. The system frees those of one that dies."""
+"""Locks that keep two processes in one data folder apart. The system frees them if a process dies."""
 
 import json
 from collections.abc import Iterator, Mapping
@@ -16,11 +16,11 @@ ASSIGNMENT_WAIT_S = 5
 
 
 @contextmanager
-def _locked(file: Path, wait_s: float, doing: str) -> Iterator[None]:
+def _locked(file: Path, wait_s: float, activity: str) -> Iterator[None]:
     try:
         lock = FileLock(file).acquire(wait_s)
     except Timeout:
-        raise BadInput(f"Another cuelock is {doing} right now.", "Let it end, or quit it.") from None
+        raise BadInput(f"Another cuelock is {activity} right now.", "Let it end, or quit it.") from None
     with lock:
         yield
 
@@ -29,14 +29,14 @@ def _lock_file(journal: Path) -> Path:
     return journal.parents[1] / ".locks" / f"{journal.stem}.lock"
 
 
-def claim(journal: Path, wait_s: float = 0) -> AbstractContextManager[None]:
+def lock_journal(journal: Path, wait_s: float = 0) -> AbstractContextManager[None]:
     """Be the only process to write this journal."""
     return _locked(_lock_file(journal), wait_s, f"running {journal.name}")
 
 
 def is_running(journal: Path) -> bool:
     try:
-        with claim(journal):
+        with lock_journal(journal):
             return False
     except BadInput:
         return True
@@ -50,7 +50,7 @@ def assigning(root: Path) -> AbstractContextManager[None]:
 
 @contextmanager
 def announce(journal: Path, run: Mapping[str, Any]) -> Iterator[None]:
-    """Tell other processes of a claimed run, whose journal is made only once its window is open."""
+    """Tell other processes of a locked run, whose journal is created only when it starts."""
     file = _lock_file(journal).with_suffix(".json")
     write_whole(file, json.dumps(run))
     try:

@@ -45,7 +45,7 @@ class Notes:
         names, rows = read_table(self.path)
         names = [name.lower() for name in names]
         if missing := [name for name in COLUMNS if name not in names]:
-            raise BadInput(f"{self.path} has no column {missing[0]}.", "Mend its first row.")
+            raise BadInput(f"{self.path} has no column {missing[0]}.", "Correct its first row.")
         return names, [cells for _, cells in rows]
 
     def add(self, kind: str, text: str = "", trial: int = 0, phase: str = "") -> Note:
@@ -54,12 +54,12 @@ class Notes:
         return self.complete(Note(str(number), time, str(trial or ""), phase, kind, ""), text)
 
     def complete(self, note: Note, text: str) -> Note:
-        # One line without quotes, so that a torn row spoils no other.
+        # One line without quotes, so that an incomplete row damages no other.
         words = " ".join(text.replace('"', "'").split())
         note = replace(note, text=escape_formula(words))
         names, rows = self._table()
         if rows and "\t" not in read_text(self.path):
-            raise BadInput(f"{self.path} has lost its tabs.", "Save it again as tab-separated text.")
+            raise BadInput(f"{self.path} has no tabs.", "Save it again as tab-separated text.")
         cells = {name: value or None for name, value in asdict(note).items()}
         heading, row = table_text(names, [cells]).split("\n", 1)
         try:

@@ -21,13 +21,11 @@ _DESCRIPTIONS = {
 # So version 0.1.0 described the column, when that was the only record of an exclusion.
 _ONLY_RECORD = {"Description": "Why the participant is left out of the analysis; n/a if they are not"}
 # What people type to say that someone is not excluded.
-_NO_REASON = re.compile(
-    rf"\W*({'|'.join(MISSING_WORDS)}|n\Wa|nil|no|0|false|included|not excluded)\W*", re.IGNORECASE
-)
+_NO_REASON = rf"(?i)\W*({'|'.join(MISSING_WORDS)}|n\Wa|nil|no|0|false|included|not excluded)\W*"
 
 
 def is_reason(text: str | None) -> bool:
-    return not _NO_REASON.fullmatch(text or "")
+    return not re.fullmatch(_NO_REASON, text or "")
 
 
 def clean_id(text: str) -> str:
@@ -46,12 +44,12 @@ def look_alike(participant: str) -> str:
     return re.sub(r"(?<!\d)0+(?=\d)", "", participant.lower())
 
 
-def refuse_look_alike(participant: str, known: Iterable[str]) -> None:
-    twins = [other for other in known if look_alike(other) == look_alike(participant)]
-    if twins and participant not in twins:
+def refuse_similar_id(participant: str, known: Iterable[str]) -> None:
+    similar = [other for other in known if look_alike(other) == look_alike(participant)]
+    if similar and participant not in similar:
         raise BadInput(
-            f"{participant} is too like {twins[0]}, who is in this data folder already.",
-            f"Write {twins[0]} for the same person, or choose another ID.",
+            f"{participant} is too similar to {similar[0]}, who is in this data folder already.",
+            f"Write {similar[0]} for the same person, or choose another ID.",
         )
 
 
@@ -71,9 +69,8 @@ class Participants:
             self._read(known)
         if EXCLUDED not in self.columns and (self._described() or {}).get(EXCLUDED) == _ONLY_RECORD:
             raise BadInput(
-                f"{self.path} had a column {EXCLUDED}, which is gone, so excluded people would be analysed. "
-                "Give the column that name again.",
-                "If nobody is excluded, add it as an empty column.",
+                f"{self.path} had a column {EXCLUDED}, which is gone, so excluded people would be analysed.",
+                "Give the column that name again. If nobody is excluded, add it as an empty column.",
             )
 
     def _read(self, known: Collection[str]) -> None:
@@ -83,9 +80,7 @@ class Participants:
         ours |= dict.fromkeys(("exclusion", "exclusionreasons", "reasonforexclusion"), EXCLUDED)
         names = [ours.get(re.sub(r"[\W_]", "", name.lower()), name) for name in names]
         if ID not in names or "" in names or len(set(names)) < len(names):
-            raise BadInput(
-                f"{self.path}: the first row must name each column once, and one {ID}.", "Correct it."
-            )
+            raise BadInput(f"{self.path} has a faulty first row.", f"Name each column once, and one {ID}.")
         self.columns += [name for name in names if name != ID]
         spellings, typed = {look_alike(who): who for who in known}, set()
         for line, cells in lines:
@@ -102,7 +97,7 @@ class Participants:
             self.fill(who if who in known else spellings.get(look_alike(who), who), row)
 
     def _described(self) -> dict[str, Any] | None:
-        """Return the sidecar's entries, or None if the lab's edit has spoilt it."""
+        """Return the sidecar's entries, or None if an edit has made it invalid."""
         try:
             return dict(json.loads(read_text(self._sidecar))) if self._sidecar.exists() else {}
         except (BadInput, ValueError, TypeError, RecursionError):
@@ -124,7 +119,7 @@ class Participants:
 
     def save(self) -> None:
         write_whole(self.path, table_text(self.columns, self.rows.values()))
-        # A spoilt sidecar is left for the validator to point out.
+        # An invalid sidecar is left for the validator to point out.
         if (described := self._described()) is not None:
             plain = {name: self._descriptions.get(name, {"Description": name}) for name in self.columns[1:]}
             own = {name: entry for name, entry in described.items() if entry != _ONLY_RECORD}

@@ -10,7 +10,7 @@ from cuelock.data.journal import Event, Journal
 from tasks.settings import format_money
 from tasks.task import ENOUGH_TRIALS
 
-MANY_STRAYS = 0.25
+MANY_STRAY_PRESSES = 0.25
 
 
 class Progress:
@@ -23,7 +23,7 @@ class Progress:
         self.late_frames = self.markers_sent = self.markers_delayed = self.markers_lost = 0
         self.wrong_answers: Counter[str] = Counter()
         self.strays: defaultdict[str, set[int]] = defaultdict(set)
-        """The trials with a press at the wrong time, under the column that it sets."""
+        """For each `stray` column, the trials with a key press outside the response window."""
         self.usable: Counter[str] = Counter()
         """For each marker, how often it came on its frame and reached every output."""
         self.problem = ""
@@ -89,7 +89,7 @@ class Progress:
 
     @property
     def interrupted(self) -> int:
-        """Trials that were begun and have no end. While the run goes, the running one is among them."""
+        """Trials that were begun and have no end. During a run, this includes the current one."""
         return self._trials_begun - self.statuses.total()
 
     @property
@@ -100,7 +100,7 @@ class Progress:
 
     @property
     def cells(self) -> dict[str, int]:
-        """The usable trials in each cell of the task's contrasts."""
+        """The number of usable trials for each condition: each marker that has `cell=True`."""
         return {name: self.usable[name] for name, marker in self.header["markers"].items() if marker["cell"]}
 
     def money(self, cents: int) -> str:
@@ -111,16 +111,16 @@ class Progress:
         parts = [f"Trial {self.trials_done}/{self.header['trials']}"]
         parts += [] if self.seconds_left is None else [f"{math.ceil(self.seconds_left / 60)} min left"]
         parts += [self.money(self.balance_cents)] if self.header["pays"] else []
-        parts += [f"missed {self.missed}"]
+        parts += [f"timeouts {self.missed}"]
         parts += [f"{name.replace('_', ' ')} {len(trials)}" for name, trials in self.strays.items()]
         parts += [f"dropped frames {self.late_frames}"]
         return ", ".join([*parts, f"markers delayed {self.markers_delayed}, lost {self.markers_lost}"])
 
     def summary(self, *, brief: bool = False) -> list[str]:
-        """What the operator should know at the end. A `brief` one does not judge the data."""
+        """What the operator should know at the end. A `brief` summary has no warnings."""
         return [
             f"Trials: {self._trials_begun} of {self.header['trials']} "
-            f"({self.missed} missed, {self.interrupted} interrupted).",
+            f"({self.missed} timed out, {self.interrupted} interrupted).",
             f"Dropped frames: {self.late_frames}. "
             f"Markers: {self.markers_sent}, {self.markers_delayed} delayed, {self.markers_lost} lost.",
             *(() if brief else (*self._usable_trials(), *self.warnings(), *self._wrong_answers())),
@@ -139,18 +139,16 @@ class Progress:
 
     def warnings(self) -> Iterator[str]:
         markers = self.header["markers"]
-        few = [
-            name for name, count in self.cells.items() if count < markers[name].get("enough", ENOUGH_TRIALS)
-        ]
+        few = [name for name, n in self.cells.items() if n < markers[name].get("enough", ENOUGH_TRIALS)]
         if few and self._trials_begun:
             which = ", ".join(few) if len(few) < 4 else f"{len(few)} of these"
             yield f"Warning: too few trials for a clean average in {which}."
         for name, trials in self.strays.items():
-            if len(trials) > MANY_STRAYS * self._trials_begun:
+            if len(trials) > MANY_STRAY_PRESSES * self._trials_begun:
                 yield f"Warning: {len(trials)} trials had the flag {name}. Ask if it was clear when to press."
 
     def _wrong_answers(self) -> Iterator[str]:
         if wrong := self.wrong_answers.total():
             names = ", ".join(f"“{name}”" for name in self.wrong_answers)
             noun = "answer" if wrong == 1 else "answers"
-            yield f"Note: {wrong} wrong {noun} on the instructions ({names}), asked again."
+            yield f"Note: {wrong} wrong {noun} to the comprehension questions ({names})."

@@ -12,6 +12,7 @@ FIRST_COLUMNS = ("trial", "block", "status")
 LAST_COLUMNS = ("cents", "balance_cents", "late_frames")
 EVENT_COLUMNS = ("onset", "duration", "trial", "trial_type", "value", "response_time", "phase", "source")
 MORE_EVENT_COLUMNS = ("stretch", "marker_delay", "marker_lost")
+ALL_EVENT_COLUMNS = EVENT_COLUMNS + MORE_EVENT_COLUMNS
 
 
 def trial_columns(journal: Journal) -> list[str]:
@@ -57,12 +58,12 @@ def event_rows(journal: Journal) -> list[Row]:
         started = datetime.fromisoformat(events[0]["wall"])
         elapsed_s = (started - datetime.fromisoformat(journal.events[0]["wall"])).total_seconds()
         earliest_s = rows[-1]["onset"] + 1 if rows else 0
-        rows += _stretch_rows(events, number, max(elapsed_s, earliest_s) - events[0]["t"])
+        rows += _segment_rows(events, number, max(elapsed_s, earliest_s) - events[0]["t"])
     return rows
 
 
-def _stretch_rows(events: list[Event], stretch: int, shift_s: float) -> list[Row]:
-    receipts = {(event["t"], event["code"]): event for event in events if event["event"] == "marker"}
+def _segment_rows(events: list[Event], segment: int, shift_s: float) -> list[Row]:
+    sent_markers = {(event["t"], event["code"]): event for event in events if event["event"] == "marker"}
     rows: list[Row] = []
     screen_up: Row | None = None
     for event in events:
@@ -70,7 +71,7 @@ def _stretch_rows(events: list[Event], stretch: int, shift_s: float) -> list[Row
         if source != "screen" and source != "press":
             continue
         code = event.get("code")
-        receipt = receipts.get((event["t"], code)) if code else None
+        sent = sent_markers.get((event["t"], code)) if code else None
         row = {
             "onset": round(event["t"] + shift_s, 6),
             "duration": 0 if source == "press" else None,
@@ -80,9 +81,9 @@ def _stretch_rows(events: list[Event], stretch: int, shift_s: float) -> list[Row
             "response_time": event.get("rt"),
             "phase": event["phase"],
             "source": source,
-            "stretch": stretch,
-            "marker_delay": receipt.get("delay", 0) if receipt else None,
-            "marker_lost": int("lost" in receipt) if receipt else None,
+            "stretch": segment,
+            "marker_delay": sent.get("delay", 0) if sent else None,
+            "marker_lost": int("lost" in sent) if sent else None,
         }
         if source == "screen":
             if screen_up:

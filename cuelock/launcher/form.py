@@ -8,9 +8,9 @@ from PyQt6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QFormLayout, QLin
 
 from cuelock.config.protocols import load_protocol
 from cuelock.data.participants import HANDS, SEXES
-from cuelock.launcher import offers
+from cuelock.launcher import protocol_list
 from cuelock.launcher.requests import Request, folder_for, new_run
-from cuelock.launcher.widgets import button, choice, label, say
+from cuelock.launcher.widgets import button, choice, label, show_message
 
 NOT_GIVEN = "not given"
 
@@ -22,7 +22,7 @@ class Form(QWidget):
         self.age.setValidator(QRegularExpressionValidator(QRegularExpression("[1-9][0-9]?|1[01][0-9]")))
         self.age.setPlaceholderText(NOT_GIVEN)
         self.sex, self.handedness = choice(SEXES, NOT_GIVEN), choice(HANDS, NOT_GIVEN)
-        self.dry_run = QCheckBox("Dry run (no triggers, kept apart)")
+        self.dry_run = QCheckBox("Dry run (no triggers, separate data)")
         self.folder_button = button("", self._choose_folder)
         self.about = label("", "muted")
         self.factors: dict[str, QComboBox] = {}
@@ -43,30 +43,30 @@ class Form(QWidget):
         self.folder_button.hide()
 
     def eventFilter(self, watched: QObject | None, event: QEvent | None) -> bool:
-        """A brush of the mouse wheel must not change the protocol."""
+        """Ignore the mouse wheel, which could change the protocol by accident."""
         return event is not None and event.type() == QEvent.Type.Wheel
 
-    def offer(self, chosen: str) -> None:
-        """List the folder's protocols anew."""
-        chosen = chosen and offers.with_folder(chosen)
+    def list_protocols(self, chosen: str) -> None:
+        """List the folder's protocols again, and select `chosen`."""
+        chosen = chosen and protocol_list.with_folder(chosen)
         self.protocol.blockSignals(True)
         self.protocol.clear()
-        self.protocol.addItems(dict.fromkeys(filter(None, [*offers.offered(), chosen])))
+        self.protocol.addItems(dict.fromkeys(filter(None, [*protocol_list.listed_protocols(), chosen])))
         self.protocol.setCurrentIndex(self.protocol.findText(chosen))
         self.protocol.blockSignals(False)
         self._show_protocol()
 
     def clear(self) -> None:
-        """Nothing of one participant is left for the next, least of all the tick for a dry run."""
+        """Reset the form for the next participant, including the dry-run box."""
         self.participant.clear()
         self.participant.setModified(False)
         self.dry_run.setChecked(False)
         self.age.clear()
         for box in (self.sex, self.handedness, *self.factors.values()):
             box.setCurrentIndex(0)
-        self.offer_id()
+        self.suggest_id()
 
-    def offer_id(self) -> None:
+    def suggest_id(self) -> None:
         """An ID that the operator has typed stays."""
         if not self.participant.isModified():
             self.participant.setText(folder_for(self.dry_run.isChecked()).next_free_id())
@@ -82,19 +82,19 @@ class Form(QWidget):
         while self.factors:
             self._rows.removeRow(self.factors.popitem()[1])
         self.folder_button.hide()
-        say(self.about, "")
+        show_message(self.about, "")
         if name := self.protocol.currentText():
-            programme = load_protocol(name)
-            if setting := offers.missing_folder(programme):
+            session_protocol = load_protocol(name)
+            if setting := protocol_list.missing_folder(session_protocol):
                 self.folder_button.setText(f"Choose the {setting}…")
                 self.folder_button.show()
-            for factor, levels in programme.factors.items():
+            for factor, levels in session_protocol.factors.items():
                 box = self.factors[factor] = choice(levels, "automatic")
                 box.setToolTip("Set this by hand only when a second PC shares the study.")
                 box.installEventFilter(self)
                 self._rows.insertRow(self._rows.rowCount() - 2, factor.replace("_", " ").capitalize(), box)
-            say(self.about, offers.describe(programme))
+            show_message(self.about, protocol_list.describe(session_protocol))
 
     def _choose_folder(self) -> None:
         if folder := QFileDialog.getExistingDirectory(self, self.folder_button.text()):
-            self.offer(offers.save_folder(self.protocol.currentText(), Path(folder)))
+            self.list_protocols(protocol_list.save_folder(self.protocol.currentText(), Path(folder)))

@@ -12,9 +12,9 @@ from cuelock.errors import BadInput
 from cuelock.launcher.form import Form
 from cuelock.launcher.requests import Request, folder_for, resumed_run
 from cuelock.launcher.rig_window import RigWindow
-from cuelock.launcher.roster import Roster
-from cuelock.launcher.sittings import Sitting
-from cuelock.launcher.widgets import across, button, card, down, label, say
+from cuelock.launcher.session_list import SessionList
+from cuelock.launcher.sessions import Session
+from cuelock.launcher.widgets import button, card, hbox, label, show_message, vbox
 from hardware.rig import output_name
 
 
@@ -26,7 +26,7 @@ class Home(QWidget):
         super().__init__()
         self.setWindowTitle("cuelock")
         self._start_run = start
-        self.form, self.roster = Form(), Roster(self._resume)
+        self.form, self.session_list = Form(), SessionList(self._resume)
         self.problem, self._rig = label("", "problem"), label("", "muted")
         self._start = button("Start", lambda: start(self.form.request()), "main")
         self._start.setMinimumHeight(42)
@@ -35,16 +35,16 @@ class Home(QWidget):
         self.form.dry_run.toggled.connect(self._switch_folder)
         form = self.form
         for touched in (form.participant.textEdited, form.protocol.highlighted, form.folder_button.pressed):
-            touched.connect(lambda: say(self.problem, ""))
+            touched.connect(lambda: show_message(self.problem, ""))
 
         left = card(label("Next participant", "heading"), self.form, None, self._start)
         left.setFixedWidth(350)
-        top = across(label("cuelock", "title", wrap=False), None, label(str(Path.cwd()), "muted", wrap=False))
-        rig = across(label("Rig", "heading", wrap=False), self._rig, button("Set up the rig…", self._set_up))
+        top = hbox(label("cuelock", "title", wrap=False), None, label(str(Path.cwd()), "muted", wrap=False))
+        rig = hbox(label("Rig", "heading", wrap=False), self._rig, button("Set up the rig…", self._set_up))
         rig.setStretch(1, 1)
         for one in self._checks:
             rig.addWidget(one)
-        layout = down(top, self.problem, across(left, card(self.roster)), card(rig))
+        layout = vbox(top, self.problem, hbox(left, card(self.session_list)), card(rig))
         layout.setStretch(2, 1)
         layout.setContentsMargins(16, 12, 16, 16)
         self.setLayout(layout)
@@ -52,8 +52,8 @@ class Home(QWidget):
 
     def refresh(self) -> None:
         self._describe_rig()
-        self.form.offer_id()
-        self.roster.show_folder(folder_for(self.form.dry_run.isChecked()))
+        self.form.suggest_id()
+        self.session_list.show_folder(folder_for(self.form.dry_run.isChecked()))
 
     def _describe_rig(self) -> None:
         for one in self._checks:
@@ -72,11 +72,11 @@ class Home(QWidget):
         self._start.setText("Start a dry run" if dry_run else "Start")
         self.refresh()
 
-    def _resume(self, sitting: Sitting) -> None:
-        self._start_run(resumed_run(sitting, self.form.dry_run.isChecked()))
+    def _resume(self, session: Session) -> None:
+        self._start_run(resumed_run(session, self.form.dry_run.isChecked()))
 
     def _set_up(self) -> None:
-        say(self.problem, "")
+        show_message(self.problem, "")
         RigWindow(self).exec()
         self._describe_rig()
 

@@ -1,4 +1,4 @@
-"""The window that is up while a check or a task runs. It is worked by mouse, and never takes the keyboard."""
+"""The window shown during a check or a task. It is used by mouse, and never takes the keyboard focus."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -9,22 +9,22 @@ from PyQt6.QtWidgets import QGridLayout, QProgressBar, QTextBrowser, QWidget
 
 from cuelock.checking.items import Item
 from cuelock.data.progress import Progress
-from cuelock.launcher.following import Follower
-from cuelock.launcher.widgets import RED, across, button, card, down, items_html, label, say
+from cuelock.launcher.session_reader import SessionReader
+from cuelock.launcher.widgets import RED, button, card, hbox, items_html, label, show_message, vbox
 
 NOTE_KINDS = ("movement", "electrode", "talking", "drowsy", "other")
-FIGURES = ("Trials done", "Time left", "Balance", "Missed responses", "Dropped frames", "Markers")
-DOING = {
+FIGURES = ("Trials done", "Time left", "Balance", "Timeouts", "Dropped frames", "Markers")
+PHASE_TEXTS = {
     "ready": "Start the EEG recording, then press Enter.",
     "trial": "Running. Escape pauses after this trial; twice quits.",
     "practice": "Practice.",
     "instructions": "The participant reads the instructions.",
-    "questions": "The participant answers the questions.",
-    "rest": "Resting. The participant goes on when ready.",
+    "questions": "The participant answers the comprehension questions.",
+    "rest": "Resting. The participant continues when ready.",
     "pause": "Paused. Enter continues; Escape quits.",
     "goodbye": "Finished. Saving the tables…",
 }
-HANDS_OFF = "Do not type on this PC while the task runs: every key counts as the participant's."
+DO_NOT_TYPE = "Do not type on this PC while the task runs: every key counts as the participant's."
 
 
 class Monitor(QWidget):
@@ -34,9 +34,9 @@ class Monitor(QWidget):
         super().__init__(None, Qt.WindowType.Window | Qt.WindowType.WindowDoesNotAcceptFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating)
         self.setWindowTitle("cuelock: running")
-        self.follower: Follower | None = None
+        self.reader: SessionReader | None = None
         self._shown: Sequence[Item] | None = None
-        self.title, self.doing = label("", "title"), label("", "heading")
+        self.title, self.activity = label("", "title"), label("", "heading")
         self.problem, self.notice, self.noted = label("", "problem"), label("", "notice"), label("", "muted")
         self.figures = {name: label("–", "figure", wrap=False) for name in FIGURES}
         self._bar, self.items = QProgressBar(), QTextBrowser()
@@ -47,15 +47,15 @@ class Monitor(QWidget):
         for number, (name, figure) in enumerate(self.figures.items()):
             tiles.addWidget(card(label(name, "muted"), figure), *divmod(number, 3))
             tiles.setColumnStretch(number % 3, 1)
-        stamps = [button(kind.capitalize(), partial(self._stamp, kind)) for kind in NOTE_KINDS]
-        notes = across(label("Note", "heading", wrap=False), *stamps, self.noted)
-        notes.setStretch(len(stamps) + 1, 1)
-        self._run, inner = QWidget(), down(self._bar, tiles, card(notes))
+        note_buttons = [button(kind.capitalize(), partial(self._add_note, kind)) for kind in NOTE_KINDS]
+        notes = hbox(label("Note", "heading", wrap=False), *note_buttons, self.noted)
+        notes.setStretch(len(note_buttons) + 1, 1)
+        self._run, inner = QWidget(), vbox(self._bar, tiles, card(notes))
         inner.setContentsMargins(0, 0, 0, 0)
         self._run.setLayout(inner)
-        top = across(self.title, self._cancel)
+        top = hbox(self.title, self._cancel)
         top.setStretch(0, 1)
-        layout = down(top, self.doing, self.problem, self._run, self._checked, None, self.notice)
+        layout = vbox(top, self.activity, self.problem, self._run, self._checked, None, self.notice)
         layout.setStretch(4, 100)
         layout.setContentsMargins(16, 12, 16, 16)
         self.setLayout(layout)
@@ -64,22 +64,22 @@ class Monitor(QWidget):
             widget.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
 
     def begin(
-        self, title: str, doing: str, follower: Follower | None = None, *, dry_run: bool = False
+        self, title: str, activity: str, reader: SessionReader | None = None, *, dry_run: bool = False
     ) -> None:
-        """Without a follower, it is a check that begins."""
-        self.follower = follower
+        """Reset the window for a session or, without one, for a rig check."""
+        self.reader = reader
         self.title.setText(title)
-        self.doing.setText(doing)
-        self._run.setVisible(follower is not None)
-        self._cancel.setVisible(follower is None)
+        self.activity.setText(activity)
+        self._run.setVisible(reader is not None)
+        self._cancel.setVisible(reader is None)
         self._bar.reset()
         for figure in self.figures.values():
             figure.setText("–")
             figure.setStyleSheet("")
         self.noted.setText("A click notes the time and the trial. Add text afterwards.")
-        say(self.problem, "")
-        notice = f"DRY RUN: no triggers are sent. {HANDS_OFF}" if dry_run else HANDS_OFF
-        say(self.notice, notice if follower else "")
+        show_message(self.problem, "")
+        notice = f"DRY RUN: no triggers are sent. {DO_NOT_TYPE}" if dry_run else DO_NOT_TYPE
+        show_message(self.notice, notice if reader else "")
 
     def show_items(self, items: Sequence[Item]) -> None:
         if items != self._shown:
@@ -89,8 +89,8 @@ class Monitor(QWidget):
             self.items.scrollToAnchor("end")
 
     def show_progress(self, progress: Progress, part: str) -> None:
-        self.doing.setText(part + DOING.get(progress.phase, DOING["trial"]))
-        say(self.problem, progress.problem)
+        self.activity.setText(part + PHASE_TEXTS.get(progress.phase, PHASE_TEXTS["trial"]))
+        show_message(self.problem, progress.problem)
         trials, left_s = progress.header["trials"], progress.seconds_left
         self._bar.setMaximum(trials)
         self._bar.setValue(progress.trials_done)
@@ -109,8 +109,8 @@ class Monitor(QWidget):
         if progress.markers_lost and not self.figures["Markers"].styleSheet():
             self.figures["Markers"].setStyleSheet(f"color: {RED}")
 
-    def _stamp(self, kind: str) -> None:
-        if note := self.follower and self.follower.stamp(kind):
+    def _add_note(self, kind: str) -> None:
+        if note := self.reader and self.reader.add_note(kind):
             trial = f", trial {note.trial}" if note.trial else ""
             self.noted.setText(f"Noted {kind} at {note.time[11:19]}{trial}")
         else:

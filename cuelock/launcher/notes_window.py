@@ -1,4 +1,4 @@
-"""Putting words to the notes, once the task no longer listens to the keyboard."""
+"""Adding text to the notes, once the task no longer reads the keyboard."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -7,7 +7,7 @@ from PyQt6.QtWidgets import QDialog, QLineEdit, QTableWidgetItem, QWidget
 
 from cuelock.data.notes import Note, Notes
 from cuelock.errors import BadInput
-from cuelock.launcher.widgets import across, button, card, down, label, say, table
+from cuelock.launcher.widgets import button, card, hbox, label, show_message, table, vbox
 
 
 class NotesWindow(QDialog):
@@ -27,8 +27,8 @@ class NotesWindow(QDialog):
             for note in notes.read():
                 self._list(notes, note)
         title = label(f"Notes on {journals[0].parent.name}", "title")
-        buttons = across(self._new, button("Save and close", self.accept, "main"))
-        self.setLayout(down(title, self._problem, card(self._table), buttons))
+        buttons = hbox(self._new, button("Save and close", self.accept, "main"))
+        self.setLayout(vbox(title, self._problem, card(self._table), buttons))
         self.resize(820, 400)
 
     def _list(self, notes: Notes, note: Note) -> None:
@@ -48,8 +48,8 @@ class NotesWindow(QDialog):
             if self._new.text().strip():
                 self._files[-1].add("other", self._new.text())
         except BadInput as error:
-            # A second Escape gives up.
+            # A second Escape closes without saving.
             if result or self._problem.isHidden():
-                say(self._problem, str(error))
+                show_message(self._problem, str(error))
                 return
         super().done(result)

@@ -11,7 +11,7 @@ from serial.tools.list_ports import comports
 
 from cuelock.errors import BadInput
 from cuelock.launcher.fields import Fields
-from cuelock.launcher.widgets import across, button, card, down, label
+from cuelock.launcher.widgets import button, card, hbox, label, vbox
 from hardware.rig import Lsl, Parallel, Serial
 
 KINDS: dict[str, tuple[str, type[BaseModel]]] = {
@@ -58,17 +58,15 @@ class OutputForm(QWidget):
             presets.currentTextChanged.connect(lambda name: self.fields.put(PRESETS[name]))
             self.fields.insertRow(0, "Box", presets)
         self.fields.put(values)
-        top = across(label(title, "heading", wrap=False), None, button("Remove", self._remove))
-        layout = down(card(top, self.fields))
+        top = hbox(label(title, "heading", wrap=False), None, button("Remove", self._remove))
+        layout = vbox(card(top, self.fields))
         layout.setContentsMargins(0, 0, 0, 0)
         self.setLayout(layout)
 
     def values(self) -> dict[str, Any]:
         values = {"kind": self.kind} | self.fields.values()
         if self.kind in PORT_HINTS and "address" not in values:
-            raise BadInput(
-                f"{KINDS[self.kind][0]}: no port is set.", "Choose or type its port, or remove it."
-            )
+            raise BadInput(f"{KINDS[self.kind][0]}: no port.", "Choose or type its port, or remove it.")
         return values
 
     def _remove(self) -> None:

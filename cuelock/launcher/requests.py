@@ -1,4 +1,4 @@
-"""What the operator asks for, vetted, and put into the words of the command line."""
+"""Checks what the operator asks for, and turns it into command-line arguments."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -12,8 +12,8 @@ from cuelock.data.folder import DEFAULT_FOLDERS, DRY_RUN, REAL, DataFolder
 from cuelock.data.locations import locate
 from cuelock.data.participants import clean_id
 from cuelock.errors import BadInput
-from cuelock.launcher.offers import missing_folder
-from cuelock.launcher.sittings import Sitting, programme_or_none, sittings
+from cuelock.launcher.protocol_list import missing_folder
+from cuelock.launcher.sessions import Session, find_sessions, protocol_or_none
 from cuelock.running.preparation import assign, repeats
 from tasks.settings import flatten
 
@@ -59,8 +59,8 @@ def new_run(
     """Refuse here what `cuelock run` would refuse only after the rig check."""
     if not protocol:
         raise BadInput("No protocol is selected.", "Choose a protocol.")
-    programme, folder, who = load_protocol(protocol), folder_for(dry_run), clean_id(typed_id)
-    _, protocols, paths = assign(folder, programme, who, group)
+    session_protocol, folder, who = load_protocol(protocol), folder_for(dry_run), clean_id(typed_id)
+    _, protocols, paths = assign(folder, session_protocol, who, group)
     if taken := [one.settings.label for one, path in zip(protocols, paths, strict=True) if path.exists()]:
         raise BadInput(
             f"{who} has a run of {taken[0]} already, and nothing is overwritten.",
@@ -68,46 +68,45 @@ def new_run(
         )
     if not dry_run:
         require_rig()
-        if setting := missing_folder(programme):
+        if setting := missing_folder(session_protocol):
             raise BadInput(f"A real run of this protocol needs {setting}.", f"Press “Choose the {setting}”.")
     options = [f"--{name}={value}" for name, value in details.items() if value]
     options += [f"--cell={name}={level}" for name, level in group.items()]
-    doubts = _doubts(folder, who)
-    if repeated := repeats(folder, who, programme.protocols):
-        doubts.append(f"Having done {repeated}, they know this task, and will not learn it afresh.")
+    warnings = _exclusion_warning(folder, who)
+    if repeated := repeats(folder, who, session_protocol.protocols):
+        warnings.append(f"Having done {repeated}, they already know this task.")
         options.append("--repeat")
     elif earlier := [run["label"] for run in folder.runs.values() if run["participant"] == who]:
-        doubts.append(f"They have done {' and '.join(earlier)}. Make sure that this is the same person.")
-    returning = " ".join([f"{who} has been here before.", *doubts]) if doubts else ""
+        warnings.append(f"They have done {' and '.join(earlier)}. Make sure that this is the same person.")
+    returning = " ".join([f"{who} has taken part before.", *warnings]) if warnings else ""
     question = "" if dry_run else f"{_left_unfinished(folder, who)} {returning}".strip()
     return Request(protocol, who, dry_run, paths, options, question=question)
 
 
 def _left_unfinished(folder: DataFolder, who: str) -> str:
     """After a crash, the same person is easily started again under the next ID."""
-    last = next(iter(sittings(folder)), None)
+    last = next(iter(find_sessions(folder)), None)
     if last is None or last.finished or last.participant in (who, *folder.excluded):
         return ""
     return (
-        f"{last.participant} has not finished. If that is who sits here, cancel and press Resume. "
+        f"{last.participant} has not finished. If this is the same person, cancel and press Resume. "
         f"Run {who} only for another person."
     )
 
 
-def resumed_run(sitting: Sitting, dry_run: bool) -> Request:
-    """Go on with the journal's own settings, even if --set changed them or the protocol file has since."""
+def resumed_run(session: Session, dry_run: bool) -> Request:
+    """Continue with the journal's own settings, even if --set changed them or the protocol file has since."""
     if not dry_run:
         require_rig()
-    name, first = sitting.protocol, sitting.headers[0]
-    programme = programme_or_none(name)
-    if programme is None or (programme.factor and len(sitting.paths) == 1):
+    name, first = session.protocol, session.headers[0]
+    session_protocol = protocol_or_none(name)
+    if session_protocol is None or (session_protocol.factor and len(session.paths) == 1):
         task = first["task"]
-        name = _single_run_protocol(task) if task in BUILT_IN_TASKS else str(locate(sitting.begun[0], task))
-        programme = load_protocol(name)
+        name = _single_run_protocol(task) if task in BUILT_IN_TASKS else str(locate(session.begun[0], task))
+        session_protocol = load_protocol(name)
     changes: dict[str, object] = {}
-    for path, header, protocol in zip(
-        sitting.begun, sitting.headers, programme.in_order(first["kept"]), strict=False
-    ):
+    protocols = session_protocol.in_order(first["kept"])
+    for path, header, protocol in zip(session.begun, session.headers, protocols, strict=False):
         now = dict(flatten(protocol.settings.model_dump()))
         changes |= {key: value for key, value in flatten(header["settings"]) if value != now.get(key)}
         # Files that have moved with the study's folder are where the protocol now says.
@@ -117,16 +116,15 @@ def resumed_run(sitting: Sitting, dry_run: bool) -> Request:
                 if not old.exists():
                     del changes[key]
     sets = [f"{key}={toml_value(value)}" for key, value in changes.items()]
-    question = " ".join(_doubts(folder_for(dry_run), sitting.participant))
-    return Request(name, sitting.participant, dry_run, sitting.paths, ["--resume"], sets, question)
+    question = " ".join(_exclusion_warning(folder_for(dry_run), session.participant))
+    return Request(name, session.participant, dry_run, session.paths, ["--resume"], sets, question)
 
 
 def _single_run_protocol(task: str) -> str:
     """Return the first built-in protocol that is one run of this task."""
-    return next(
-        name for name in BUILT_IN_PROTOCOLS if [one.task for one in load_protocol(name).protocols] == [task]
-    )
+    tasks = {name: [one.task for one in load_protocol(name).protocols] for name in BUILT_IN_PROTOCOLS}
+    return next(name for name in tasks if tasks[name] == [task])
 
 
-def _doubts(folder: DataFolder, who: str) -> list[str]:
+def _exclusion_warning(folder: DataFolder, who: str) -> list[str]:
     return [f"{who} is excluded ({folder.excluded[who]})."] if who in folder.excluded else []

@@ -8,9 +8,9 @@ from PyQt6.QtWidgets import QBoxLayout, QDialog, QSpinBox, QTextBrowser, QWidget
 
 from cuelock.checking.items import Item
 from cuelock.data.payment import Payment
-from cuelock.launcher.following import Follower
 from cuelock.launcher.notes_window import NotesWindow
-from cuelock.launcher.widgets import AMBER, across, button, card, down, items_html, label
+from cuelock.launcher.session_reader import SessionReader
+from cuelock.launcher.widgets import AMBER, button, card, hbox, items_html, label, vbox
 
 MOST_MINUTES = 24 * 60
 
@@ -19,13 +19,13 @@ def show_check(parent: QWidget, title: str, items: Sequence[Item], problem: str)
     _show(parent, title, problem, items_html(items))
 
 
-def show_sitting(parent: QWidget, follower: Follower, problem: str = "") -> bool:
-    """Return whether to resume. The debrief waits until the sitting is over, as it gives the task away."""
-    parts, first, details = list(follower.parts.values()), "", ""
+def show_session(parent: QWidget, reader: SessionReader, problem: str = "") -> bool:
+    """Return whether to resume. The debrief reveals the task, so only a finished session shows it."""
+    parts, first, details = list(reader.parts.values()), "", ""
     who = parts[0].header["participant"]
     for progress in parts:
         name = escape(progress.header["label"])
-        if follower.finished and progress.header["debrief"]:
+        if reader.finished and progress.header["debrief"]:
             points = "".join(f"<li>{escape(line)}</li>" for line in progress.header["debrief"])
             first += f"<h4>Debrief of {name}</h4><ul>{points}</ul>"
         warnings = {
@@ -33,18 +33,18 @@ def show_sitting(parent: QWidget, follower: Follower, problem: str = "") -> bool
         }
         lines = (warnings.get(line, escape(line)) for line in progress.summary())
         details += f"<h4>Details of {name}</h4><p>{'<br>'.join(lines)}</p>"
-    if not follower.finished:
-        problem = f"{problem} The run is saved so far. To go on with the same person, press Resume."
-    title = f"{who} has {'finished' if follower.finished else 'not finished'}"
-    return _show(parent, title, problem.strip(), first + details, follower)
+    if not reader.finished:
+        problem = f"{problem} The run is saved so far. To continue with the same person, press Resume."
+    title = f"{who} has {'finished' if reader.finished else 'not finished'}"
+    return _show(parent, title, problem.strip(), first + details, reader)
 
 
-def _payment_row(follower: Follower) -> QBoxLayout:
+def _payment_row(reader: SessionReader) -> QBoxLayout:
     """With hourly pay there is no total until the operator has given the time in the lab."""
-    payment = Payment(list(follower.parts.values()))
-    caption, won = "Payment" if follower.finished else "Earned so far", payment.money(payment.winnings_cents)
+    payment = Payment(list(reader.parts.values()))
+    caption, won = "Payment" if reader.finished else "Earned so far", payment.money(payment.winnings_cents)
     if not payment.hourly_cents:
-        return across(label(f"{caption}: {won}", "heading"))
+        return hbox(label(f"{caption}: {won}", "heading"))
     total, minutes = label("", "heading"), QSpinBox()
     parts = f"{won} won, plus {payment.money(payment.hourly_cents)} an hour"
 
@@ -58,29 +58,29 @@ def _payment_row(follower: Follower) -> QBoxLayout:
     minutes.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
     minutes.valueChanged.connect(show_total)
     show_total(0)
-    hint = f"Minutes in the lab, with the cap\n(the tasks took {payment.task_minutes})"
-    row = across(total, label(hint, "muted", wrap=False), minutes)
+    hint = f"Minutes in the lab, including set-up\n(the tasks took {payment.task_minutes})"
+    row = hbox(total, label(hint, "muted", wrap=False), minutes)
     row.setStretch(0, 1)
     return row
 
 
-def _show(parent: QWidget, title: str, problem: str, html: str, follower: Follower | None = None) -> bool:
+def _show(parent: QWidget, title: str, problem: str, html: str, reader: SessionReader | None = None) -> bool:
     window, text = QDialog(parent), QTextBrowser()
     window.setWindowTitle("cuelock: result")
     text.setHtml(html)
-    buttons = [button("Notes…", lambda: NotesWindow(window, list(follower.parts)).exec())] if follower else []
-    if follower and not follower.finished:
-        who = next(iter(follower.parts.values())).header["participant"]
+    buttons = [button("Notes…", lambda: NotesWindow(window, list(reader.parts)).exec())] if reader else []
+    if reader and not reader.finished:
+        who = next(iter(reader.parts.values())).header["participant"]
         buttons += [button("Close", window.reject), button(f"Resume {who}", window.accept, "main")]
     else:
         buttons.append(button("Close", window.reject, "main"))
     for one in buttons:
         # The participant may still be pressing the space bar.
         one.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    layout = down(label(title, "title"), label(problem, "problem"), card(text), across(None, *buttons))
+    layout = vbox(label(title, "title"), label(problem, "problem"), card(text), hbox(None, *buttons))
     layout.setStretch(2, 1)
-    if follower:
-        layout.insertLayout(2, _payment_row(follower))
+    if reader:
+        layout.insertLayout(2, _payment_row(reader))
     window.setLayout(layout)
     window.resize(820, 540)
     accepted = bool(window.exec())

@@ -15,10 +15,10 @@ from cuelock.config.rig_file import DEFAULT_RIG, load_rig
 from cuelock.config.rig_writer import write_rig
 from cuelock.config.toml_files import validate
 from cuelock.errors import BadInput
-from cuelock.launcher.child import Child
+from cuelock.launcher.child_process import ChildProcess
 from cuelock.launcher.fields import Fields
 from cuelock.launcher.output_form import KINDS, OutputForm
-from cuelock.launcher.widgets import across, button, card, choice, confirm, down, label, say
+from cuelock.launcher.widgets import button, card, choice, confirm, hbox, label, show_message, vbox
 from hardware.rig import Display, Eeg, Rig
 
 POLL_MS = 200
@@ -51,11 +51,11 @@ class RigWindow(QDialog):
         for side in self._pixels:
             side.setRange(0, 99_999)
         self._display.insertRow(0, "Task's screen", self._screen)
-        self._display.insertRow(1, "Pixels", across(*self._pixels))
+        self._display.insertRow(1, "Pixels", hbox(*self._pixels))
         self._eeg.addRow("Mains, in Hz", self._mains)
         self._ruler = button("Show the ruler", self._show_ruler)
 
-        self._list, self._outputs, scroller = QWidget(), down(None), QScrollArea()
+        self._list, self._outputs, scroller = QWidget(), vbox(None), QScrollArea()
         self._outputs.setContentsMargins(0, 0, 0, 0)
         self._list.setLayout(self._outputs)
         scroller.setWidget(self._list)
@@ -64,10 +64,10 @@ class RigWindow(QDialog):
             button(f"+ {title}", partial(self._add, {"kind": kind})) for kind, (title, _) in KINDS.items()
         ]
         screen_card = card(label("Screen", "heading"), self._display, self._ruler)
-        left = down(screen_card, card(label("Amplifier (optional)", "heading"), self._eeg), None)
-        right = down(label("Trigger outputs: each gets every marker.", "muted"), across(*adders), scroller)
-        buttons = across(None, button("Cancel", self.reject), button("Save", self._save, "main"))
-        self.setLayout(down(label("Set up the rig", "title"), self.problem, across(left, right), buttons))
+        left = vbox(screen_card, card(label("Amplifier (optional)", "heading"), self._eeg), None)
+        right = vbox(label("Trigger outputs: each gets every marker.", "muted"), hbox(*adders), scroller)
+        buttons = hbox(None, button("Cancel", self.reject), button("Save", self._save, "main"))
+        self.setLayout(vbox(label("Set up the rig", "title"), self.problem, hbox(left, right), buttons))
         self.resize(860, 620)
         self._measures = [box for box in self.findChildren(QDoubleSpinBox) if box.objectName() in MEASURED]
         self._channel_types: Mapping[str, str] = {}
@@ -89,7 +89,7 @@ class RigWindow(QDialog):
         try:
             rig = load_rig(None, needed=False)
         except BadInput as error:
-            say(self.problem, f"{error}\nSaving here corrects that file, and keeps a copy of it.")
+            show_message(self.problem, f"{error}\nSaving here corrects that file, and keeps a copy of it.")
             return
         for number in range(self._screen.count(), rig.display.screen + 1):
             self._screen.addItem(f"{number}: not connected")
@@ -111,9 +111,7 @@ class RigWindow(QDialog):
 
     def _rig(self, triggers: list[dict[str, Any]]) -> Rig:
         if any(box.value() == box.minimum() for box in self._measures):
-            raise BadInput(
-                "A size is missing.", "Measure the screen's diagonal and its distance from the eyes."
-            )
+            raise BadInput("A size is missing.", "Measure the screen's diagonal and the viewing distance.")
         screen = {"screen": self._screen.currentIndex(), "resolution": [box.value() for box in self._pixels]}
         eeg = self._eeg.values() | {"mains_hz": int(self._mains.currentData() or 0) or None}
         eeg["channel_types"] = self._channel_types
@@ -130,8 +128,8 @@ class RigWindow(QDialog):
         """The task's own window draws it, which also shows whether the screen's number is right."""
         rig, scratch = self._rig([]), tempfile.TemporaryDirectory()
         write_rig(Path(scratch.name, DEFAULT_RIG), rig)
-        child = Child(["check", "--json", "--ruler", "--rig", str(Path(scratch.name, DEFAULT_RIG))])
-        say(self.problem, "")
+        child = ChildProcess(["check", "--json", "--ruler", "--rig", str(Path(scratch.name, DEFAULT_RIG))])
+        show_message(self.problem, "")
         self.setEnabled(False)
         self._ruler.setText("The ruler is opening…")
 
@@ -140,12 +138,12 @@ class RigWindow(QDialog):
                 QTimer.singleShot(POLL_MS, wait)
                 return
             failures = [f"{item.message} {item.remedy}" for item in child.items() if item.result == FAILED]
-            problem = " ".join(failures) or child.complaint()
+            problem = " ".join(failures) or child.failure()
             child.discard()
             scratch.cleanup()
             self.setEnabled(True)
             self._ruler.setText("Show the ruler")
-            say(self.problem, problem)
+            show_message(self.problem, problem)
             if self.isVisible() and not problem:
                 self._correct_size(rig.display)
 

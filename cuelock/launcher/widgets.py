@@ -1,4 +1,4 @@
-"""The launcher's look, and the small pieces that its windows share."""
+"""The launcher's style, and the widgets that its windows share."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from html import escape
@@ -46,7 +46,7 @@ QHeaderView::section {{ background: white; color: {GREY}; border: none; border-b
 """
 
 
-def dress(application: QApplication) -> None:
+def apply_style(application: QApplication) -> None:
     """The same light look on every system, since the colours above assume it."""
     application.setStyle("Fusion")
     palette = QPalette(QColor("#F3F5F8"))
@@ -71,7 +71,7 @@ def label(text: str = "", role: str = "", *, wrap: bool = True) -> QLabel:
     return widget
 
 
-def say(banner: QLabel, text: str) -> None:
+def show_message(banner: QLabel, text: str) -> None:
     banner.setText(text)
     banner.setVisible(bool(text))
 
@@ -107,17 +107,17 @@ def _stack(direction: QBoxLayout.Direction, parts: Sequence[QWidget | QLayout | 
     return layout
 
 
-def across(*parts: QWidget | QLayout | None) -> QBoxLayout:
+def hbox(*parts: QWidget | QLayout | None) -> QBoxLayout:
     """None takes up the spare room."""
     return _stack(QBoxLayout.Direction.LeftToRight, parts)
 
 
-def down(*parts: QWidget | QLayout | None) -> QBoxLayout:
+def vbox(*parts: QWidget | QLayout | None) -> QBoxLayout:
     return _stack(QBoxLayout.Direction.TopToBottom, parts)
 
 
 def card(*parts: QWidget | QLayout | None) -> QFrame:
-    frame, layout = QFrame(), down(*parts)
+    frame, layout = QFrame(), vbox(*parts)
     frame.setObjectName("card")
     layout.setContentsMargins(14, 12, 14, 12)
     frame.setLayout(layout)

@@ -14,14 +14,14 @@ from hardware.station import Station
 
 @contextmanager
 def open_station(rig: Rig, background: str, *, real: bool) -> Iterator[LiveStation]:
-    """For a `real` run, open the trigger outputs and hold the screen to the rig file."""
+    """For a `real` run, open the trigger outputs and check the screen against the rig file."""
     if not has_display():
         raise DeviceError("There is no display.", "Run this on the PC's desktop, or use `cuelock simulate`.")
     if real:
         refuse_wayland()
     with ExitStack() as stack:
         outputs = [make_output(spec) for spec in rig.triggers if real]
-        # Before the window covers the recorder's.
+        # First, since the PsychoPy window may cover the recording program.
         for spec, output in zip(rig.triggers, outputs, strict=False):
             if spec.kind == "lsl":
                 print(f"Waiting up to {spec.wait_s:g} s for a recorder on the {output.name}.", flush=True)
@@ -31,7 +31,7 @@ def open_station(rig: Rig, background: str, *, real: bool) -> Iterator[LiveStati
         stack.callback(window.close)
         if real:
             window.require_resolution()
-        refresh = window.measure(patiently=real)
+        refresh = window.measure(retry=real)
         if real:
             window.require_refresh(refresh)
         station = LiveStation(window, window.frame_grid(refresh), outputs)
@@ -42,7 +42,7 @@ def open_station(rig: Rig, background: str, *, real: bool) -> Iterator[LiveStati
 
 @contextmanager
 def _stopping_on_signals(station: Station) -> Iterator[None]:
-    """Ctrl-C and its kin ask the run to stop, so that none lands in the middle of a pulse or a line."""
+    """Turn Ctrl-C and other signals into a request to stop, so that none interrupts a pulse or a write."""
 
     def stop(number: int, _: object) -> None:
         station.stop_reason = "Ctrl-C" if number == signal.SIGINT else f"signal {signal.Signals(number).name}"

@@ -34,11 +34,11 @@ def describe_screen(step: Show | Ask, part: Part, scheduler: Scheduler) -> Event
     return event
 
 
-def answer(ask: Ask, key: str, time: float, onset: float) -> Press:
+def response(ask: Ask, key: str, time: float, onset: float) -> Press:
     return Press(ask.options[key], time, round(time - onset, 6))
 
 
-def describe_answer(ask: Ask, press: Press, part: Part, scheduler: Scheduler) -> Event:
+def describe_response(ask: Ask, press: Press, part: Part, scheduler: Scheduler) -> Event:
     event: Event = {"choice": press.choice, "rt": press.rt}
     if ask.press_marker:
         event["marker"], event["code"] = scheduler.marker(f"{ask.press_marker}/{press.choice}", part)
@@ -46,5 +46,5 @@ def describe_answer(ask: Ask, press: Press, part: Part, scheduler: Scheduler) ->
 
 
 def describe_stray(step: Step, key: str, scheduler: Scheduler) -> Event:
-    """A key that answered nothing. Only the task's own keys flag the trial."""
+    """Describe a key press that was not a response. Only the task's own keys flag the trial."""
     return {"stray": step.stray} if step.stray and key in scheduler.task_keys else {}

@@ -66,7 +66,7 @@ def draw_header(
         "materials": materials,
         "plans": {phase.value: vars(plan) for phase, plan in plans.items()},
     }
-    # So that the run plays the very plan that a resume will read.
+    # As stored, so that the run uses exactly the plan that a resume will read.
     paths = own_files(name, protocol, materials)
     shortened = {key: without_folders(header[key], paths) for key in ("task", "settings", "materials")}
     return dict(as_stored(header | shortened | {"protocol": file_name(name)}))

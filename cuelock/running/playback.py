@@ -11,7 +11,7 @@ from hardware.rig import Display, Rig
 from hardware.station import Station
 from tasks.settings import PAUSE_KEY
 
-BETWEEN_STRETCHES_S = 1.0
+BETWEEN_SEGMENTS_S = 1.0
 
 
 def watch(journal: Journal, replayed: Replay, speed: float) -> None:
@@ -19,17 +19,17 @@ def watch(journal: Journal, replayed: Replay, speed: float) -> None:
     from stimuli.renderer import Renderer
 
     settings, kind = replayed.protocol.settings, replayed.protocol.experiment.look
-    look = kind(settings, kind.portable(located(journal.header["materials"], journal.path)))
+    look = kind(settings, kind.with_substitutes(located(journal.header["materials"], journal.path)))
     then = Display(**journal.header["rig"]["display"])
     here = then.model_copy(update={"screen": 0, "photodiode": False})
     with open_station(Rig(display=here, triggers=[]), settings.background, real=False) as station:
         sides = zip(station.window.display.resolution, then.resolution, strict=True)
-        stage = Renderer(
+        renderer = Renderer(
             station.window.psychopy, look, then.px_per_deg * min(new / old for new, old in sides)
         )
-        stage.load(screen for shown in replayed.stretches for _, screen in shown)
-        station.paint, station.keys = stage.draw, {PAUSE_KEY}
-        for shown in filter(None, replayed.stretches):
+        renderer.load(screen for shown in replayed.segments for _, screen in shown)
+        station.paint, station.keys = renderer.draw, {PAUSE_KEY}
+        for shown in filter(None, replayed.segments):
             started, first_onset = station.now(), shown[0][0]
             ends = [*(onset for onset, _ in shown[1:]), math.inf]
             for (onset, screen), end in zip(shown, ends, strict=True):
@@ -38,7 +38,7 @@ def watch(journal: Journal, replayed: Replay, speed: float) -> None:
                     station.draw(screen, flash=False)
                     _wait(station, started + (onset - first_onset) / speed)
                     station.flip()
-            _wait(station, station.now() + BETWEEN_STRETCHES_S / speed)
+            _wait(station, station.now() + BETWEEN_SEGMENTS_S / speed)
 
 
 def _wait(station: Station, until: float) -> None:
@@ -48,4 +48,4 @@ def _wait(station: Station, until: float) -> None:
             raise Quit(station.stop_reason or "Escape was pressed")
         if station.now() >= until:
             return
-        station.nap(until)
+        station.wait_briefly(until)

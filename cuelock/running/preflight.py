@@ -1,4 +1,4 @@
-"""Plays a run on the virtual station before the real one, to meet its screens and its faults early."""
+"""The preflight check: a run on the virtual station, which collects its screens and finds its faults."""
 
 from collections.abc import Collection, Mapping, Set
 from contextlib import suppress
@@ -11,7 +11,7 @@ from cuelock.errors import BadInput, Quit
 from cuelock.running.header import plans_of
 from cuelock.running.replay import Difference, replay
 from cuelock.running.runner import MemoryRecorder, Runner, RunOptions
-from cuelock.running.simulated_responses import seat
+from cuelock.running.simulated_responses import connect_player
 from hardware.rig import Rig, Wired, output_name
 from hardware.virtual import IdlePort, VirtualStation
 from tasks.players import Player
@@ -22,77 +22,77 @@ from tasks.steps import Ask, Screen, Show
 MOST_TRIALS = 400
 
 
-class _Eager(Player):
-    """Presses in every window: at once, at the last moment, or in between."""
+class _AlwaysResponds(Player):
+    """Responds in every response window: at once, at the last moment, or in between."""
 
     def answer(self, ask: Ask) -> tuple[str, float] | None:
         share = self.chance.choice((0.001, 0.999, self.chance.uniform(0.001, 0.999)))
         return self.chance.choice(list(ask.options.values())), share * (ask.within or 1)
 
 
-class _Still(Player):
+class _NeverResponds(Player):
     def answer(self, ask: Ask) -> tuple[str, float] | None:
         return None if ask.within else super().answer(ask)
 
 
 def preflight_check(protocol: Protocol, header: Mapping[str, Any], rig: Rig) -> dict[Screen, bool]:
-    """Return the screens that were met, and whether each belongs to a trial.
+    """Return the screens that were shown, and whether each belongs to a trial.
 
-    A short run is played many times over, so that it too meets nearly all of them.
+    A short run is repeated many times, so that nearly all possible screens appear.
     """
     screens: dict[Screen, bool] = {}
-    eager_rounds = max(1, min(30, 150 // header["trials"]))
-    for seed, kind in enumerate([_Still, *[_Eager] * eager_rounds]):
-        events = _rehearse_once(
-            protocol, header, rig, kind(protocol.settings, RandomGenerator(seed), {}), screens
-        )
+    repeats = max(1, min(30, 150 // header["trials"]))
+    for seed in range(1 + repeats):
+        kind = _AlwaysResponds if seed else _NeverResponds
+        player = kind(protocol.settings, RandomGenerator(seed), {})
+        events = _run_once(protocol, header, rig, player, screens)
     try:
         replay(Journal(Path(protocol.task), {**header, "task": protocol.task}, as_stored(events)))
     except Difference as difference:
         raise BadInput(
-            f"{protocol.task} plays differently the second time, so it could not be resumed. {difference}",
+            f"{protocol.task} runs differently the second time, so it could not be resumed. {difference}",
             "Make every random draw in `plan`.",
         ) from None
     return screens
 
 
-def _rehearse_once(
+def _run_once(
     protocol: Protocol, header: Mapping[str, Any], rig: Rig, player: Player, screens: dict[Screen, bool]
 ) -> MemoryRecorder:
     wired = [spec for spec in rig.triggers if isinstance(spec, Wired)]
     ports = [IdlePort(output_name(spec), spec.pulse_ms, spec.gap_ms) for spec in wired]
     station, recorder = VirtualStation(rig.display.refresh_hz, ports), MemoryRecorder()
-    play, columns = seat(player, station.keyboard), header["columns"].keys()
+    play, columns = connect_player(player, station.keyboard), header["columns"].keys()
 
     def watch(step: Show | Ask, part: Part, onset: float) -> None:
-        _require_sound(step, protocol, columns, station.keys)
+        _require_valid_step(step, protocol, columns, station.keys)
         screens[step.screen] = screens.get(step.screen) or part.phase in TRIALS
         if (part.trial or 0) > MOST_TRIALS:
             raise Quit
         play(step, part, onset)
 
-    manner = RunOptions(attended=True, ask_if_recording=True, pause_without_responses=False, watcher=watch)
+    options = RunOptions(attended=True, ask_if_recording=True, pause_without_responses=False, watcher=watch)
     with suppress(Quit):
-        Runner(station, Scheduler(protocol.rules(), plans_of(header)), recorder, manner).run()
+        Runner(station, Scheduler(protocol.rules(), plans_of(header)), recorder, options).run()
     if wired:
-        _require_room(recorder, max(spec.pulse_ms + spec.gap_ms for spec in wired))
+        _require_pulse_spacing(recorder, max(spec.pulse_ms + spec.gap_ms for spec in wired))
     return recorder
 
 
-def _require_sound(step: Show | Ask, protocol: Protocol, columns: Set[str], keys: Collection[str]) -> None:
+def _require_valid_step(
+    step: Show | Ask, protocol: Protocol, columns: Set[str], keys: Collection[str]
+) -> None:
     if unknown := {*(step.facts or ()), *filter(None, [step.stray])} - columns:
         raise BadInput(f"{protocol.task} fills a column {min(unknown)!r}.", "Add it to the task's `columns`.")
-    if isinstance(step, Ask) and (unheard := {*step.options} - {*keys}):
-        raise BadInput(
-            f"{protocol.task} asks for the key {min(unheard)!r}.", "Add it to the settings' `keys`."
-        )
+    if isinstance(step, Ask) and (unlisted := {*step.options} - {*keys}):
+        raise BadInput(f"{protocol.task} asks for the key {min(unlisted)!r}.", "Add it to its `keys`.")
     try:
         hash(step.screen)
     except TypeError:
         raise BadInput(f"{protocol.task} puts a list or dict in {step.screen}.", "Make it a tuple.") from None
 
 
-def _require_room(events: MemoryRecorder, cycle_ms: float) -> None:
+def _require_pulse_spacing(events: MemoryRecorder, cycle_ms: float) -> None:
     """On a virtual station, only a pulse in the way can make a screen late or a marker wait long."""
     names = {event["code"]: event["marker"] for event in events if "marker" in event}
     for event in events:

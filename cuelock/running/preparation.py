@@ -1,4 +1,4 @@
-"""Everything that is settled before a window opens: who runs what, anew or resumed, and whether they may."""
+"""The checks and draws before a session: who runs what, new or resumed, and whether that is allowed."""
 
 import secrets
 from collections.abc import Mapping, Sequence
@@ -11,8 +11,8 @@ from cuelock.config.protocols import Protocol, SessionProtocol
 from cuelock.data.folder import REAL, DataFolder
 from cuelock.data.journal import Journal, as_stored, read_journal
 from cuelock.data.locations import file_name
-from cuelock.data.locks import announce, announced, assigning, claim
-from cuelock.data.participants import clean_id, refuse_look_alike
+from cuelock.data.locks import announce, announced, assigning, lock_journal
+from cuelock.data.participants import clean_id, refuse_similar_id
 from cuelock.errors import BadInput
 from cuelock.running.header import Person, draw_header, own_files, plans_of
 from cuelock.running.preflight import preflight_check
@@ -27,9 +27,9 @@ from tasks.steps import Screen
 
 @dataclass(frozen=True)
 class RunRequest:
-    """What the operator asks for. `cell` sets counterbalancing by hand."""
+    """What the operator asks for. `group` sets the counterbalancing by hand."""
 
-    programme: SessionProtocol
+    session: SessionProtocol
     participant: str
     rig: Rig
     root: Path
@@ -42,7 +42,7 @@ class RunRequest:
 
 
 @dataclass(frozen=True)
-class Run:
+class PreparedRun:
     """One task for one participant, ready to start. A resumed one has `events_before`.
 
     `paths` says where the files are that the header names.
@@ -63,42 +63,40 @@ class Run:
 
 def assign(
     folder: DataFolder,
-    programme: SessionProtocol,
+    session: SessionProtocol,
     participant: str,
     group: Mapping[str, str],
     starting: Sequence[Mapping[str, Any]] = (),
 ) -> tuple[dict[str, Any], Sequence[Protocol], list[Path]]:
     """Check the ID and the `group`. Return the participant's levels, protocols in order, and journals."""
-    refuse_look_alike(participant, [*folder.known_ids(), *(run["participant"] for run in starting)])
-    kept = folder.cells(programme.factors, programme.labels, starting).assign(participant, group)
-    protocols = programme.in_order(kept)
+    refuse_similar_id(participant, [*folder.known_ids(), *(run["participant"] for run in starting)])
+    kept = folder.counterbalancer(session.factors, session.labels, starting).assign(participant, group)
+    protocols = session.in_order(kept)
     return kept, protocols, [folder.journal_path(participant, one.settings.label) for one in protocols]
 
 
-def prepare_runs(booking: RunRequest, claims: ExitStack) -> list[Run]:
-    """Return the runs that are still to do, or raise BadInput. Their journals are held in `claims`."""
-    programme, participant = booking.programme, clean_id(booking.participant)
-    real = booking.mode == REAL
-    materials = {p.settings.label: p.materials(real=real) for p in programme.protocols}
-    DataFolder(booking.root).require_fit_for(booking.mode)
-    with assigning(booking.root):
-        starting, folder = list(announced(booking.root)), DataFolder(booking.root)
-        kept, protocols, paths = assign(folder, programme, participant, booking.group, starting)
+def prepare_runs(request: RunRequest, locks: ExitStack) -> list[PreparedRun]:
+    """Return the runs that are still to do, or raise BadInput. Their journals are locked in `locks`."""
+    session, participant = request.session, clean_id(request.participant)
+    real = request.mode == REAL
+    materials = {p.settings.label: p.materials(real=real) for p in session.protocols}
+    DataFolder(request.root).require_usable_for(request.mode)
+    with assigning(request.root):
+        starting, folder = list(announced(request.root)), DataFolder(request.root)
+        kept, protocols, paths = assign(folder, session, participant, request.group, starting)
         for protocol, path in zip(protocols, paths, strict=True):
-            # The launcher holds a claim for an instant, to see whether a run is going.
-            claims.enter_context(claim(path, wait_s=0.5))
+            # The launcher takes the lock for an instant, to see whether a run is active.
+            locks.enter_context(lock_journal(path, wait_s=0.5))
             run = {"participant": participant, "label": protocol.settings.label, "kept": kept}
-            claims.enter_context(announce(path, run))
+            locks.enter_context(announce(path, run))
     journals = {path: read_journal(path) for path in paths if path.exists()}
-    _require_resume_as_needed(booking, participant, paths, journals)
-    if not (journals or booking.repeat_confirmed) and (task := repeats(folder, participant, protocols)):
-        raise BadInput(
-            f"{participant} has done {task} and knows the task.", "To run it anyway, add --repeat."
-        )
+    _require_resume_as_needed(request, participant, paths, journals)
+    if not (journals or request.repeat_confirmed) and (task := repeats(folder, participant, protocols)):
+        raise BadInput(f"{participant} knows the task from {task}.", "To run it anyway, add --repeat.")
 
-    seeds = [*(journal.header["seed"] for journal in journals.values()), booking.seed, secrets.randbits(31)]
+    seeds = [*(journal.header["seed"] for journal in journals.values()), request.seed, secrets.randbits(31)]
     seed = next(seed for seed in seeds if seed is not None)
-    person = Person(participant, kept, booking.details)
+    person = Person(participant, kept, request.details)
     runs = []
     for protocol, path in zip(protocols, paths, strict=True):
         found = materials[protocol.settings.label]
@@ -108,48 +106,46 @@ def prepare_runs(booking: RunRequest, claims: ExitStack) -> list[Run]:
             _require_unchanged(journal, protocol, found)
             if journal.finished:
                 continue
-            header, scheduler = journal.header, _catch_up(journal, protocol)
+            header, scheduler = journal.header, _resumed_scheduler(journal, protocol)
         else:
-            header = draw_header(programme.name, protocol, person, booking.rig, found, seed, booking.mode)
+            header = draw_header(session.name, protocol, person, request.rig, found, seed, request.mode)
             scheduler = Scheduler(protocol.rules(), plans_of(header))
         look = protocol.experiment.look(protocol.settings, found)
-        screens = preflight_check(protocol, header, booking.rig)
-        files = own_files(programme.name, protocol, found)
+        screens = preflight_check(protocol, header, request.rig)
+        files = own_files(session.name, protocol, found)
         events_before = len(journal.events) if journal else None
-        runs.append(Run(path, header, protocol, scheduler, look, screens, files, events_before))
-        runs[-1].require_fit(booking.rig.display)
+        runs.append(PreparedRun(path, header, protocol, scheduler, look, screens, files, events_before))
+        runs[-1].require_fit(request.rig.display)
     return runs
 
 
 def repeats(folder: DataFolder, participant: str, protocols: Sequence[Protocol]) -> str | None:
-    """Return the label of a real run in which the participant has met a task that is meant to be new."""
+    """Return the label of a real run in which the participant has done a task that is meant to be new."""
     tasks = {file_name(protocol.task) for protocol in protocols if protocol.rules().once_per_person}
-    earlier = (run for run in folder.runs.values() if run["participant"] == participant)
-    return next(
-        (run["label"] for run in earlier if file_name(run["task"]) in tasks and run["mode"] == REAL), None
-    )
+    earlier = (r for r in folder.runs.values() if r["participant"] == participant and r["mode"] == REAL)
+    return next((run["label"] for run in earlier if file_name(run["task"]) in tasks), None)
 
 
 def _require_resume_as_needed(
-    booking: RunRequest, participant: str, paths: Sequence[Path], journals: Mapping[Path, Journal]
+    request: RunRequest, participant: str, paths: Sequence[Path], journals: Mapping[Path, Journal]
 ) -> None:
-    name = booking.programme.name
-    if booking.resume and not journals:
+    name = request.session.name
+    if request.resume and not journals:
         raise BadInput(
-            f"{booking.root} has no {name} run of {participant} to resume.",
+            f"{request.root} has no {name} run of {participant} to resume.",
             "Check the ID and --data, or drop --resume to start one.",
         )
-    if journals and not booking.resume:
+    if journals and not request.resume:
         if len(journals) == len(paths) and all(journal.finished for journal in journals.values()):
             raise BadInput(
                 f"{participant} has finished {name}, and nothing is overwritten.",
                 "Use another ID (--resume is for an unfinished run).",
             )
-        raise BadInput(f"{participant} has begun {name}.", "Add --resume to go on, or use another ID.")
+        raise BadInput(f"{participant} has begun {name}.", "Add --resume to continue, or use another ID.")
 
 
 def _require_unchanged(journal: Journal, protocol: Protocol, materials: Mapping[str, Any]) -> None:
-    """Files may have moved, as to a spare PC: what they hold is compared, and not where they are."""
+    """Files may have moved, as to a spare PC: their content is compared, not their path."""
     settings, header = protocol.settings, journal.header
     now = dict(flatten(as_stored(settings.model_dump())))
     changed = [
@@ -172,7 +168,7 @@ def _content(materials: Mapping[str, Any], name: str) -> dict[str, Any]:
     return {key: value for key, value in flatten(materials.get(name)) if not key.endswith(("file", "font"))}
 
 
-def _catch_up(journal: Journal, protocol: Protocol) -> Scheduler:
+def _resumed_scheduler(journal: Journal, protocol: Protocol) -> Scheduler:
     try:
         return replay(journal, protocol).scheduler
     except Difference as difference:

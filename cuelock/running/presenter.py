@@ -1,15 +1,15 @@
-"""Puts each step on its frame, and journals what happens."""
+"""Shows each step on its frame, and records what happens in the journal."""
 
 import math
 from collections.abc import Callable
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from cuelock.data.journal import Event
 from cuelock.errors import Quit
 from cuelock.running import events
-from hardware.reports import KeyPress, Receipt
+from hardware.reports import KeyPress, SentMarker
 from hardware.station import KEY_TRANSIT_S, ResponseWindow, Station
-from tasks.scheduler import INTERLUDES, TRIALS, Part, Phase, Scheduler
+from tasks.scheduler import TRIALS, UNPLANNED, Part, Phase, Scheduler
 from tasks.settings import CONTINUE_KEY, PAUSE_KEY
 from tasks.steps import Ask, Press, Show
 
@@ -17,7 +17,8 @@ FLASH_FRAMES = 3
 Watcher = Callable[[Show | Ask, Part, float], None]
 
 
-class _Shown(NamedTuple):
+@dataclass
+class _Shown:
     step: Show | Ask
     part: Part
     onset: float
@@ -41,44 +42,42 @@ class Presenter:
         station.keys = {key for _, key in scheduler.settings.keys} | {CONTINUE_KEY, PAUSE_KEY}
 
     def prepare(self, step: Show | Ask, unless: ResponseWindow | None = None) -> None:
-        """Draw a step's screen, and wait until it is time to ask for its flip, or `unless` is answered."""
+        """Draw a step's screen, and wait until it is time to ask for its flip, or `unless` has a response."""
         self._station.draw(step.screen, flash=bool(step.marker))
         self._await_swap(step, unless)
-        if unless and unless.answer:
+        if unless and unless.response:
             self._due = None
             self._await_swap(step)
 
-    def withdraw(self) -> None:
-        """Give up the prepared screen."""
+    def discard_prepared(self) -> None:
         self._due = None
         self._station.release()
 
     def present(self, step: Show | Ask, part: Part) -> Press | None:
         """Flip to the prepared screen. Return at once for a Show, and with its result for an Ask.
 
-        Outside trials, a screen that would wait for ever returns unanswered when a pause is asked for.
+        Outside trials, a screen without a time limit returns None when the operator asks for a pause.
         """
         if isinstance(step, Show):
             self._flip(step, part)
             return None
         seconds = math.inf if step.within is None else self._frames.whole_frames_s(step.within)
-        window = ResponseWindow(self._press_codes(step, part), seconds)
-        self._flip(step, part, window)
-        cut_short = window if step.ends_on_press else None
+        response_window = ResponseWindow(self._press_codes(step, part), seconds)
+        self._flip(step, part, response_window)
+        cut_short = response_window if step.ends_on_press else None
         if step.then:
             self.prepare(step.then, cut_short)
             self._flip(step.then, part)
-        pausable = step.within is None and part.phase not in TRIALS + INTERLUDES
-        self._wait(window.closes + KEY_TRANSIT_S, window, pausable=pausable)
-        self._station.close_window()
+        pausable = step.within is None and part.phase not in TRIALS + UNPLANNED
+        self._wait(response_window.closes + KEY_TRANSIT_S, response_window, pausable=pausable)
+        self._station.close_response_window()
         self.take_reports()
-        if not step.then and (cut_short or not window.answer):
+        if not step.then and (cut_short or not response_window.response):
             self._due = None
-        press = window.answer
-        return events.answer(step, press.key, press.time, window.opens) if press else None
+        press = response_window.response
+        return events.response(step, press.key, press.time, response_window.opens) if press else None
 
-    def linger(self) -> None:
-        """Leave the last screen up for its time."""
+    def wait_out_last_screen(self) -> None:
         self._wait(self._due or 0)
 
     def _press_codes(self, ask: Ask, part: Part) -> dict[str, int | None]:
@@ -93,17 +92,17 @@ class Presenter:
             flip_at = self._station.reserve(flip_at)
         self._wait(flip_at - self._frames.swap_ahead_s, unless)
 
-    def _flip(self, step: Show | Ask, part: Part, window: ResponseWindow | None = None) -> None:
+    def _flip(self, step: Show | Ask, part: Part, response_window: ResponseWindow | None = None) -> None:
         event = events.describe_screen(step, part, self._scheduler)
-        onset = self._station.flip(event.get("code"), window)
+        onset = self._station.flip(event.get("code"), response_window)
         period_s = self._frames.period_s
         if self._due and (late_frames := round((onset - self._due) / period_s)) > 0:
             event["late_frames"] = late_frames
-        if window and window.closes < math.inf:
-            event["closes"] = window.closes
+        if response_window and response_window.closes < math.inf:
+            event["closes"] = response_window.closes
         self._record({"event": "screen", "t": onset, **events.place(part), **event})
         self._screens = [*self._screens[-1:], _Shown(step, part, onset)]
-        if window:
+        if response_window:
             self._asked = self._screens[-1]
         self._due = self._end_of(step, onset)
         if self._watcher:
@@ -136,15 +135,15 @@ class Presenter:
                 self.take_reports()
             if reason := self._quit_reason or station.stop_reason:
                 raise Quit(reason)
-            if station.now() >= until or (unless and unless.answer) or (pausable and self.pause_asked):
+            if station.now() >= until or (unless and unless.response) or (pausable and self.pause_asked):
                 return
-            station.nap(until)
+            station.wait_briefly(until)
 
     def take_reports(self) -> None:
         reports = self._station.reports
         while reports:
             report = reports.popleft()
-            if isinstance(report, Receipt):
+            if isinstance(report, SentMarker):
                 self._record(_marker_event(report))
             elif isinstance(report, KeyPress):
                 self._take_press(report)
@@ -160,7 +159,7 @@ class Presenter:
 
     def _take_press(self, press: KeyPress) -> None:
         # The screen that was up when the key went down, which may be the one before this.
-        shown = self._asked if press.answers else _up_at(self._screens, press.time)
+        shown = self._asked if press.is_response else _up_at(self._screens, press.time)
         if press.key == PAUSE_KEY:
             if self.pause_asked or (shown and shown.part.phase is Phase.PAUSE):
                 self._quit_reason = "the operator pressed Escape"
@@ -168,9 +167,9 @@ class Presenter:
         if shown is None:
             return
         self.presses += press.key in self._scheduler.task_keys
-        if press.answers and isinstance(shown.step, Ask):
-            answer = events.answer(shown.step, press.key, press.time, shown.onset)
-            meaning = events.describe_answer(shown.step, answer, shown.part, self._scheduler)
+        if press.is_response and isinstance(shown.step, Ask):
+            response = events.response(shown.step, press.key, press.time, shown.onset)
+            meaning = events.describe_response(shown.step, response, shown.part, self._scheduler)
         else:
             meaning = events.describe_stray(shown.step, press.key, self._scheduler)
         key = {"key": press.key, "keycode": press.keycode}
@@ -181,12 +180,12 @@ def _up_at(screens: list[_Shown], time: float) -> _Shown | None:
     return next((shown for shown in reversed(screens) if shown.onset < time), None)
 
 
-def _marker_event(receipt: Receipt) -> Event:
-    event: Event = {"event": "marker", "t": receipt.time, "code": receipt.code}
-    if receipt.width_s:
-        event |= {"delay": round(receipt.delay_s, 6), "width": round(receipt.width_s, 6)}
-    if receipt.held:
+def _marker_event(sent: SentMarker) -> Event:
+    event: Event = {"event": "marker", "t": sent.time, "code": sent.code}
+    if sent.width_s:
+        event |= {"delay": round(sent.delay_s, 6), "width": round(sent.width_s, 6)}
+    if sent.held:
         event["held"] = True
-    if receipt.lost:
-        event["lost"] = receipt.lost
+    if sent.lost:
+        event["lost"] = sent.lost
     return event

@@ -1,4 +1,4 @@
-"""Feeds a journal's presses to today's rules, and confirms that they give the same run."""
+"""Gives a journal's key presses to the installed rules, and confirms that they produce the same run."""
 
 import math
 from bisect import bisect_right
@@ -14,21 +14,21 @@ from cuelock.data.tables import INTERRUPTED
 from cuelock.running import events
 from cuelock.running.header import plans_of
 from hardware.station import ResponseWindow
-from tasks.scheduler import INTERLUDES, TRIALS, Part, Phase, Scheduler
+from tasks.scheduler import TRIALS, UNPLANNED, Part, Phase, Scheduler
 from tasks.steps import Ask, Press, Screen, Show
 
 
 class Difference(Exception):
-    """The journal and today's rules disagree."""
+    """The journal and the installed rules disagree."""
 
 
 @dataclass
 class Replay:
-    """The scheduler as the journal leaves it, and each stretch's screens with their onsets."""
+    """The scheduler as the journal leaves it, and each segment's screens with their onsets."""
 
     protocol: Protocol
     scheduler: Scheduler
-    stretches: list[list[tuple[float, Screen]]] = field(default_factory=list)
+    segments: list[list[tuple[float, Screen]]] = field(default_factory=list)
 
 
 def replay(journal: Journal, protocol: Protocol | None = None) -> Replay:
@@ -36,8 +36,8 @@ def replay(journal: Journal, protocol: Protocol | None = None) -> Replay:
     with reading(journal.path):
         protocol = protocol or restore_protocol(journal)
         result = Replay(protocol, Scheduler(protocol.rules(), plans_of(journal.header)))
-        for stretch in journal.segments():
-            result.stretches.append(_Stretch(result.scheduler, stretch).confirm())
+        for segment in journal.segments():
+            result.segments.append(_Segment(result.scheduler, segment).confirm())
     return result
 
 
@@ -55,20 +55,20 @@ def rebuild_tables(journal: Journal, *, confirmed: bool) -> tuple[list[Path], li
             ]
         written, refused = write_tables(root, journal, only_missing=not confirmed)
     if folder and who not in folder.participants().rows:
-        folder.catch_up()
+        folder.register_all()
     return written, [f"{table} cannot be written. Close it, and run this again." for table in refused]
 
 
-class _Stretch:
+class _Segment:
     def __init__(self, scheduler: Scheduler, recorded: list[Event]) -> None:
         self._scheduler = scheduler
         scheduler.attended = recorded[0]["attended"]
         self._lines = iter([event for event in recorded if event["event"] in ("screen", "end")])
         self._presses = [event for event in recorded if event["event"] == "press"]
         self._press_times = [press["t"] for press in self._presses]
-        self._receipts = [event for event in recorded if event["event"] == "marker"]
+        self._sent_markers = [event for event in recorded if event["event"] == "marker"]
         self._shown: list[tuple[Event, Show | Ask, Part]] = []
-        self._answers: dict[int, Event] = {}
+        self._responses: dict[int, Event] = {}
 
     def confirm(self) -> list[tuple[float, Screen]]:
         for line in self._lines:
@@ -79,12 +79,12 @@ class _Stretch:
 
     def _confirm_part(self, line: Event | None) -> None:
         assert line
-        if line["phase"] in INTERLUDES:
+        if line["phase"] in UNPLANNED:
             part: Part | None = Part(Phase(line["phase"]), problem=line.get("shows", {}).get("problem", ""))
         else:
             part = self._scheduler.upcoming()
         if part is None:
-            raise Difference(f"{_name(line)}: the journal goes on, but the rules have ended the run.")
+            raise Difference(f"{_name(line)}: the journal continues, but the rules have ended the run.")
         for step in self._steps(part):
             if line is None:
                 break
@@ -102,7 +102,7 @@ class _Stretch:
         self._scheduler.leave(part, cut=line is None)
 
     def _steps(self, part: Part) -> Iterator[Show | Ask]:
-        """Yield the part's steps, answering each with the recorded press that its window takes."""
+        """Yield the part's steps, giving each the recorded key press that fell in its response window."""
         steps, press = self._scheduler.play(part), None
         while True:
             try:
@@ -110,28 +110,29 @@ class _Stretch:
             except StopIteration:
                 return
             yield step
-            press = self._answer(step, part, self._shown[-1][0]) if isinstance(step, Ask) else None
+            press = self._response(step, part, self._shown[-1][0]) if isinstance(step, Ask) else None
             if isinstance(step, Ask) and step.then:
                 yield step.then
             if isinstance(step, Ask) and step.within is None and press is None:
                 # The journal must end here, with the question still up.
                 yield step
 
-    def _answer(self, ask: Ask, part: Part, line: Event) -> Press | None:
-        window = ResponseWindow(dict.fromkeys(ask.options), 0, line["t"], line.get("closes", math.inf))
-        first, last = (bisect_right(self._press_times, time) for time in (window.opens, window.closes))
+    def _response(self, ask: Ask, part: Part, line: Event) -> Press | None:
+        opens, closes = line["t"], line.get("closes", math.inf)
+        response_window = ResponseWindow(dict.fromkeys(ask.options), 0, opens, closes)
+        first, last = (bisect_right(self._press_times, time) for time in (opens, closes))
         for index in range(first, last):
             key, time = self._presses[index]["key"], self._press_times[index]
-            if window.takes(key, time):
-                press = events.answer(ask, key, time, window.opens)
-                self._answers[index] = events.describe_answer(ask, press, part, self._scheduler)
+            if response_window.takes(key, time):
+                press = events.response(ask, key, time, response_window.opens)
+                self._responses[index] = events.describe_response(ask, press, part, self._scheduler)
                 return press
         return None
 
     def _confirm_presses(self) -> None:
         onsets = [line["t"] for line, _, _ in self._shown]
         for index, press in enumerate(self._presses):
-            expected = self._answers.get(index)
+            expected = self._responses.get(index)
             if expected is None:
                 step = self._shown[bisect_right(onsets, press["t"] - 1e-7) - 1][1]
                 expected = events.describe_stray(step, press["key"], self._scheduler)
@@ -140,21 +141,17 @@ class _Stretch:
     def _confirm_markers(self) -> None:
         marked = [*(line for line, _, _ in self._shown), *self._presses]
         due = {(line["t"], line.get("code")) for line in marked}
-        for receipt in self._receipts:
-            if (receipt["t"], receipt["code"]) not in due:
-                near = min(marked, key=lambda line: abs(line["t"] - receipt["t"]))
-                raise Difference(
-                    f"{_name(near)}: marker {receipt['code']} was sent, but the rules send none."
-                )
+        for sent in self._sent_markers:
+            if (sent["t"], sent["code"]) not in due:
+                near = min(marked, key=lambda line: abs(line["t"] - sent["t"]))
+                raise Difference(f"{_name(near)}: marker {sent['code']} was sent, but the rules send none.")
 
 
 def _compare(line: Event, expected: Event, keys: tuple[str, ...]) -> None:
     for key in keys:
         recorded, given = line.get(key), expected.get(key)
         if recorded != given and recorded != as_stored(given):
-            raise Difference(
-                f"{_name(line)}: the journal has {key} {recorded!r}, but the rules give {given!r}."
-            )
+            raise Difference(f"{_name(line)}: the journal has {key} {recorded!r}, the rules give {given!r}.")
 
 
 def _name(line: Event) -> str:

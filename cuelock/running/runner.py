@@ -11,7 +11,7 @@ from cuelock.errors import Quit
 from cuelock.running.events import place
 from cuelock.running.presenter import Presenter, Watcher
 from hardware.station import Station
-from tasks.scheduler import INTERLUDES, TRIALS, Part, Phase, Scheduler
+from tasks.scheduler import TRIALS, UNPLANNED, Part, Phase, Scheduler
 from tasks.steps import Ask
 
 # The folders of a full path in an error's text, which may hold a user's name.
@@ -35,7 +35,7 @@ class MemoryRecorder(list[Event]):
 
 @dataclass(frozen=True)
 class RunOptions:
-    """How a run is conducted. `watcher` is told of each screen; it is how a simulated player sees."""
+    """The options of a run. `watcher` is called with each screen, which lets a simulated player see it."""
 
     attended: bool
     ask_if_recording: bool = False
@@ -45,39 +45,39 @@ class RunOptions:
 
 class Runner:
     def __init__(
-        self, station: Station, scheduler: Scheduler, recorder: Recorder, manner: RunOptions
+        self, station: Station, scheduler: Scheduler, recorder: Recorder, options: RunOptions
     ) -> None:
-        self._station, self._scheduler, self._recorder, self._manner = station, scheduler, recorder, manner
-        self._presenter = Presenter(station, scheduler, recorder.append, manner.watcher)
+        self._station, self._scheduler, self._recorder, self._options = station, scheduler, recorder, options
+        self._presenter = Presenter(station, scheduler, recorder.append, options.watcher)
         self._silent_trials = 0
         self._disk_problem = ""
 
-    def run(self, events_before: int = 0, **circumstances: Any) -> None:
-        """Play to the end, or raise Quit. Either way the journal says what became of every marker."""
-        self._scheduler.attended = self._manner.attended
+    def run(self, events_before: int = 0, **details: Any) -> None:
+        """Play to the end, or raise Quit. Either way the journal records the result of every marker."""
+        self._scheduler.attended = self._options.attended
         start = {
             "wall": datetime.now().astimezone().isoformat(),
             "events_before": events_before,
-            "attended": self._manner.attended,
+            "attended": self._options.attended,
             "refresh_hz": round(1 / self._station.frames.period_s, 3),
         }
-        self._recorder.append({"event": "start", "t": self._presenter.now(), **start, **circumstances})
+        self._recorder.append({"event": "start", "t": self._presenter.now(), **start, **details})
         try:
-            if self._manner.ask_if_recording:
+            if self._options.ask_if_recording:
                 self._play(Part(Phase.READY))
                 self._presenter.pause_asked = False
             self._settle()
             while part := self._scheduler.upcoming():
                 self._play(part)
-            self._presenter.linger()
+            self._presenter.wait_out_last_screen()
         except BaseException as error:
-            self._wind_up()
+            self._finish_markers()
             reason = str(error) if isinstance(error, Quit) else FOLDERS.sub("", f"an error: {error!r}")
             self._recorder.append({"event": "quit", "t": self._presenter.now(), "reason": reason})
             raise
-        self._wind_up()
+        self._finish_markers()
 
-    def _wind_up(self) -> None:
+    def _finish_markers(self) -> None:
         self._station.finish_pulses()
         self._presenter.take_reports()
 
@@ -88,9 +88,9 @@ class Runner:
         while step:
             presenter.prepare(step)
             # Asked only now, so that an Escape in the last moment of a trial still pauses after that trial.
-            if part.phase in INTERLUDES or not (presenter.pause_asked or self._problems()):
+            if part.phase in UNPLANNED or not (presenter.pause_asked or self._problems()):
                 break
-            presenter.withdraw()
+            presenter.discard_prepared()
             self._pause()
         cut = False
         while step:
@@ -106,7 +106,7 @@ class Runner:
         result = {"status": status, "balance_cents": self._scheduler.balance_cents}
         self._recorder.append({"event": "end", "t": presenter.now(), **place(part), **result})
         self._scheduler.leave(part, cut=cut)
-        if part.phase in TRIALS and self._manner.pause_without_responses:
+        if part.phase in TRIALS and self._options.pause_without_responses:
             self._silent_trials = self._silent_trials + 1 if presenter.presses == presses_before else 0
 
     def _problems(self) -> list[str]:
@@ -125,7 +125,7 @@ class Runner:
 
     def _pause(self) -> None:
         while (problem := " ".join(self._problems())) or self._presenter.pause_asked:
-            if problem and not self._manner.attended:
+            if problem and not self._options.attended:
                 raise Quit(problem)
             self._play(Part(Phase.PAUSE, problem=problem))
             self._presenter.pause_asked, self._silent_trials = False, 0
@@ -134,7 +134,7 @@ class Runner:
         self._settle()
 
     def _settle(self) -> None:
-        """Let the EEG calm down before a trial. Other parts show text, or have a fixation of their own."""
+        """Show a fixation before a trial, for a clean baseline. Other parts need none."""
         upcoming = self._scheduler.upcoming()
         if upcoming and upcoming.phase in TRIALS:
             self._play(Part(Phase.SETTLE))

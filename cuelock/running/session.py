@@ -1,4 +1,4 @@
-"""A participant's sitting: the booked runs, one after another in one window."""
+"""A participant's session: the prepared runs, one after another in one PsychoPy window."""
 
 import sys
 import threading
@@ -17,9 +17,9 @@ from cuelock.data.progress import Progress
 from cuelock.errors import Quit
 from cuelock.running.devices import open_station
 from cuelock.running.header import software
-from cuelock.running.preparation import Run
+from cuelock.running.preparation import PreparedRun
 from cuelock.running.runner import Runner, RunOptions
-from cuelock.running.simulated_responses import cast, seat
+from cuelock.running.simulated_responses import connect_player, make_player
 from hardware.live import LiveStation
 from hardware.outputs.lsl import source_id
 from hardware.reports import Fault
@@ -28,8 +28,8 @@ from hardware.rig import Rig
 FOLLOW_EVERY_S = 0.5
 
 
-def conduct(
-    runs: Sequence[Run],
+def run_session(
+    runs: Sequence[PreparedRun],
     rig: Rig,
     root: Path,
     *,
@@ -46,49 +46,48 @@ def conduct(
         for run in runs:
             watcher = None
             if player is not None:
-                watcher = seat(cast(run.protocol, run.header, player or None, {}), station.keyboard)
+                simulated = make_player(run.protocol, run.header, player or None, {})
+                watcher = connect_player(simulated, station.keyboard)
             options = RunOptions(attended, real and attended, watcher=watcher)
-            _conduct_one(run, station, rig, root, options, brief)
+            _run_one(run, station, rig, root, options, brief)
         if problems := station.problems():
             raise Quit(" ".join(problems))
 
 
-def _conduct_one(
-    run: Run, station: LiveStation, rig: Rig, root: Path, manner: RunOptions, brief: bool
+def _run_one(
+    run: PreparedRun, station: LiveStation, rig: Rig, root: Path, options: RunOptions, brief: bool
 ) -> None:
     from stimuli.renderer import Renderer
 
     station.window.psychopy.color = run.protocol.settings.background
-    stage = Renderer(station.window.psychopy, run.look, rig.display.px_per_deg)
-    stage.load([screen for screen, in_trial in run.screens.items() if in_trial])
-    station.paint = stage.draw
+    renderer = Renderer(station.window.psychopy, run.look, rig.display.px_per_deg)
+    renderer.load([screen for screen, in_trial in run.screens.items() if in_trial])
+    station.paint = renderer.draw
     if run.events_before is None:
         create_journal(run.path, run.header | {"rig": rig.model_dump()}, sync=True)
     elif rig != Rig.model_validate(run.header["rig"]):
         print("The rig has changed since this run began. The journal has both.")
     remember(run.path, run.paths)
-    DataFolder(root).catch_up()
+    DataFolder(root).register_all()
     streams = [source_id(spec) for spec in rig.triggers if spec.kind == "lsl"]
     writer = JournalWriter(run.path)
     try:
         with _showing_progress(run, station), station.listening():
-            conductor = Runner(station, run.scheduler, writer, manner)
-            conductor.run(
-                run.events_before or 0, rig=rig.model_dump(), software=software(), lsl_source_ids=streams
-            )
+            details = {"rig": rig.model_dump(), "software": software(), "lsl_source_ids": streams}
+            Runner(station, run.scheduler, writer, options).run(run.events_before or 0, **details)
     finally:
         rescued = writer.close()
         if not rescued:
-            print(*wrap_up(run.path, root, brief=brief), sep="\n", flush=True)
+            print(*write_and_summarise(run.path, root, brief=brief), sep="\n", flush=True)
     if rescued:
-        raise Quit(f"the disk is full. The whole journal is {rescued}: copy it over {run.path}")
+        raise Quit(f"the disk is full. The complete journal is {rescued}: copy it over {run.path}")
 
 
-def wrap_up(path: Path, root: Path, *, brief: bool = False) -> list[str]:
+def write_and_summarise(path: Path, root: Path, *, brief: bool = False) -> list[str]:
     """Write a run's tables, and return its summary for the operator."""
     journal, folder = read_journal(path), DataFolder(root)
     _, refused = write_tables(root, journal)
-    if not folder.catch_up():
+    if not folder.register_all():
         refused.append(root / "participants.tsv")
     lines = [f"sub-{journal.header['participant']}, {journal.header['label']}"]
     lines += Progress.of(journal).summary(brief=brief)
@@ -108,7 +107,7 @@ def print_payment(journals: Sequence[Path]) -> None:
 
 
 @contextmanager
-def _showing_progress(run: Run, station: LiveStation) -> Iterator[None]:
+def _showing_progress(run: PreparedRun, station: LiveStation) -> Iterator[None]:
     """Follow the journal from a thread: a Windows console blocks whoever prints while text is selected."""
     progress, reader, done = Progress(run.header), EventReader(run.path), threading.Event()
     progress.add(reader.read())
@@ -129,9 +128,7 @@ def _showing_progress(run: Run, station: LiveStation) -> Iterator[None]:
         try:
             follow()
         except Exception as error:
-            message = (
-                f"The progress line failed ({type(error).__name__}). The run and its data are not affected."
-            )
+            message = f"The progress line failed ({type(error).__name__}). The data are not affected."
             station.reports.append(Fault("console", message))
             print(message, file=sys.stderr)
 

@@ -1,4 +1,4 @@
-"""Seats a simulated player at a station's keyboard."""
+"""Connects a simulated player to a station's keyboard."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -14,17 +14,19 @@ from tasks.steps import Ask, Show
 READING_S = 1.0
 
 
-def cast(protocol: Protocol, header: dict[str, Any], name: str | None, fixed: Mapping[str, float]) -> Player:
+def make_player(
+    protocol: Protocol, header: dict[str, Any], name: str | None, fixed: Mapping[str, float]
+) -> Player:
     """Make the player for a run, and put its true parameters in the run's header."""
     name, kind = protocol.experiment.player(name)
-    chance = RandomGenerator(f"player {header['seed']} {header['participant']} {header['label']}")
-    player = kind(protocol.settings, chance, fixed)
+    rng = RandomGenerator(f"player {header['seed']} {header['participant']} {header['label']}")
+    player = kind(protocol.settings, rng, fixed)
     header["player"] = {"name": name, "parameters": player.parameters}
     return player
 
 
-def seat(player: Player, keyboard: ScriptedKeyboard) -> Watcher:
-    """The player plays the trials. Outside them, any key that leads on is pressed for it."""
+def connect_player(player: Player, keyboard: ScriptedKeyboard) -> Watcher:
+    """The player responds in the trials. On other screens, any key that continues is pressed."""
 
     def watch(step: Show | Ask, part: Part, onset: float) -> None:
         if part.phase is Phase.TRIAL:

@@ -12,7 +12,7 @@ from typing import Any
 
 from cuelock.config.protocols import load_protocol
 from cuelock.data.bids import write_tables
-from cuelock.data.folder import SIMULATED, DataFolder, brief
+from cuelock.data.folder import SIMULATED, DataFolder, summarise_header
 from cuelock.data.journal import Journal
 from cuelock.data.journal_writer import create_journal
 from cuelock.data.locations import remember
@@ -20,14 +20,14 @@ from cuelock.data.participants import look_alike
 from cuelock.errors import BadInput
 from cuelock.running.header import Person, draw_header, own_files, plans_of
 from cuelock.running.runner import MemoryRecorder, Runner, RunOptions
-from cuelock.running.simulated_responses import cast, seat
+from cuelock.running.simulated_responses import connect_player, make_player
 from hardware.rig import Rig
 from hardware.virtual import VirtualStation
 from tasks.random_draws import RandomGenerator
 from tasks.scheduler import Scheduler
 
 MOST_PARTICIPANTS = 10_000
-# Fewer than this are done before another process has started.
+# A smaller batch would take less time than starting a process for it.
 BATCH = 25
 
 
@@ -46,22 +46,22 @@ class Simulation:
 def require_possible(job: Simulation, count: int) -> None:
     if not 1 <= count <= MOST_PARTICIPANTS:
         raise BadInput(f"-n is {count}.", f"Choose from 1 to {MOST_PARTICIPANTS:,} participants.")
-    programme, folder = load_protocol(job.protocol, job.changes), DataFolder(job.root)
-    for protocol in programme.protocols:
+    session, folder = load_protocol(job.protocol, job.changes), DataFolder(job.root)
+    for protocol in session.protocols:
         protocol.experiment.player(job.player)[1](protocol.settings, RandomGenerator(0), job.parameters)
         protocol.materials(real=False)
-    folder.require_fit_for(SIMULATED)
+    folder.require_usable_for(SIMULATED)
 
 
-def recruit(job: Simulation, count: int) -> list[Person]:
+def assign_participants(job: Simulation, count: int) -> list[Person]:
     """Counterbalance the first `count` participants who have not done the job's protocol."""
-    programme, folder = load_protocol(job.protocol, job.changes), DataFolder(job.root)
-    busy = folder.who_did(programme.labels)
+    session, folder = load_protocol(job.protocol, job.changes), DataFolder(job.root)
+    busy = folder.who_did(session.labels)
     known = {look_alike(who): who for who in folder.known_ids()}
     ids = (known.get(str(number), f"{number:02}") for number in itertools.count(1))
-    cells, people = folder.cells(programme.factors, programme.labels), []
+    counterbalancer, people = folder.counterbalancer(session.factors, session.labels), []
     for who in itertools.islice((who for who in ids if who not in busy), count):
-        people.append(Person(who, cells.assign(who)))
+        people.append(Person(who, counterbalancer.assign(who)))
     return people
 
 
@@ -77,31 +77,31 @@ def simulate(job: Simulation, people: list[Person]) -> Iterator[str]:
                 yield from dict.fromkeys(run["participant"] for run in done)
         except BaseException:
             pool.shutdown(cancel_futures=True)
-            DataFolder(job.root).catch_up()
+            DataFolder(job.root).register_all()
             raise
     DataFolder(job.root).register(runs)
 
 
 def _simulate_batch(job: Simulation, people: list[Person]) -> list[dict[str, Any]]:
-    programme, folder, rig = load_protocol(job.protocol, job.changes), DataFolder(job.root), Rig(triggers=[])
-    materials = {p.settings.label: p.materials(real=False) for p in programme.protocols}
-    for protocol in programme.protocols:
-        label = protocol.settings.label
-        remember(
-            folder.journal_path(people[0].id, label), own_files(programme.name, protocol, materials[label])
-        )
+    session, folder, rig = load_protocol(job.protocol, job.changes), DataFolder(job.root), Rig(triggers=[])
+    materials = {p.settings.label: p.materials(real=False) for p in session.protocols}
+    for protocol in session.protocols:
+        files = own_files(session.name, protocol, materials[protocol.settings.label])
+        remember(folder.journal_path(people[0].id, protocol.settings.label), files)
     runs = []
     for person in people:
-        for protocol in programme.in_order(person.kept):
+        for protocol in session.in_order(person.kept):
             label = protocol.settings.label
-            header = draw_header(programme.name, protocol, person, rig, materials[label], job.seed, SIMULATED)
+            header = draw_header(session.name, protocol, person, rig, materials[label], job.seed, SIMULATED)
             station, recorder = VirtualStation(), MemoryRecorder()
-            watcher = seat(cast(protocol, header, job.player, job.parameters), station.keyboard)
-            manner = RunOptions(attended=False, pause_without_responses=False, watcher=watcher)
-            Runner(station, Scheduler(protocol.rules(), plans_of(header)), recorder, manner).run()
+            watcher = connect_player(
+                make_player(protocol, header, job.player, job.parameters), station.keyboard
+            )
+            options = RunOptions(attended=False, pause_without_responses=False, watcher=watcher)
+            Runner(station, Scheduler(protocol.rules(), plans_of(header)), recorder, options).run()
             journal = Journal(folder.journal_path(person.id, label), header, recorder)
             create_journal(journal.path, header, recorder, sync=False)
             if refused := write_tables(folder.root, journal)[1]:
                 raise OSError(f"{refused[0]} cannot be written")
-            runs.append(brief(header))
+            runs.append(summarise_header(header))
     return runs

@@ -43,14 +43,14 @@ class CasinoLook(Look[CasinoSettings]):
     rules = Casino
 
     @classmethod
-    def gather(cls, settings: CasinoSettings, real: bool) -> dict[str, Any]:
+    def load_materials(cls, settings: CasinoSettings, real: bool) -> dict[str, Any]:
         width = settings.stimulus_deg * (2 + 2 * MARGIN)
         height = settings.stimulus_deg * (2 * EXTENT[1] / EXTENT[0] + 2 * MARGIN + BAR_ROOM)
         if width > settings.scene_deg[0] + 1e-9 or height > settings.scene_deg[1] + 1e-9:
             raise TaskError(
                 f"Four machines of stimulus_deg = {settings.stimulus_deg:g} do not fit in scene_deg = "
                 f"{settings.scene_deg}.",
-                f"Make the scene at least [{width:g}, {height:g}], or them smaller.",
+                f"Make the scene at least [{width:g}, {height:g}], or the machines smaller.",
             )
         return {}
 
@@ -106,7 +106,7 @@ class CasinoLook(Look[CasinoSettings]):
         )
         return row(*named, gap=2)
 
-    def stock(self) -> Iterator[Screen]:
+    def preloaded_screens(self) -> Iterator[Screen]:
         yield from (TooSlow(self.settings.door_penalty_cents), TooSlow(self.settings.slot_penalty_cents))
         yield from (Rest(1, self.settings.blocks, 0), Goodbye(0))
         rooms = [(False, side) for side in SIDES]
@@ -164,7 +164,6 @@ class CasinoLook(Look[CasinoSettings]):
                 for points in (0, POINTS)
             )
             return left, right
-        colours = (
-            ("red", "green") if name == "colour" else (self.settings.win_colour, self.settings.loss_colour)
-        )
+        rules = self.settings
+        colours = ("red", "green") if name == "colour" else (rules.win_colour, rules.loss_colour)
         return [Bar(6, BARS[colours[0]])], [Bar(6, BARS[colours[1]])]

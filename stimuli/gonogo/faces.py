@@ -1,4 +1,4 @@
-"""Finding a lab's faces by their file names, and choosing the same people for every participant."""
+"""A lab's face photographs: finding them by file name, choosing the people, and matching their luminance."""
 
 import os
 import re
@@ -81,9 +81,7 @@ def _pictures(folder: Path) -> Iterator[Path]:
     for parent, folders, names in os.walk(folder, followlinks=True):
         seen += len(names) + 1
         if seen > MOST_FILES:
-            raise TaskError(
-                f"{folder} holds over {MOST_FILES:,} files.", "Set `faces` to the face set's own folder."
-            )
+            raise TaskError(f"{folder} holds over {MOST_FILES:,} files.", "Set `faces` to the set's folder.")
         folders[:] = sorted((name for name in folders if name[0] != "."), key=str.lower)
         for name in sorted(names, key=str.lower):
             if name[0] != "." and name.lower().endswith(SUFFIXES):
@@ -98,9 +96,8 @@ def _identify(path: Path, folder: Path) -> Found | None:
         if found := re.fullmatch(naming.pattern, stem):
             named = {naming.happy: "happy", naming.angry: "angry"}.get(found["look"], "")
             # A lab that has sorted a set's other pictures into the two folders means them to be used.
-            return Found(
-                path, naming.title, found["who"].upper(), found["sex"], named or sorted_as, not named
-            )
+            who = found["who"].upper()
+            return Found(path, naming.title, who, found["sex"], named or sorted_as, not named)
     if not sorted_as:
         return None
     who = "_".join([*(part for part in above if part != sorted_as), stem.replace(sorted_as, "").strip(" _-")])
@@ -119,9 +116,7 @@ def find(location: str, women: int, men: int) -> Faces:
     """Return the lowest-numbered women and men who have both expressions, with each file's hash."""
     folder = Path(location).absolute()
     if not folder.is_dir():
-        raise TaskError(
-            f"There is no folder {folder}.", 'Set `faces` to the folder of a face set, or to "drawn".'
-        )
+        raise TaskError(f"There is no folder {folder}.", 'Set `faces` to a folder of faces, or to "drawn".')
     found = [picture for path in _pictures(folder) if (picture := _identify(path, folder))]
     sets = sorted({picture.set for picture in found})
     if not sets:
@@ -166,9 +161,7 @@ def _choose(people: People, women: int, men: int, source: str) -> list[tuple[str
         complete = [person for person in group if not lacks[person]]
         chosen += complete[:needed]
         if len(complete) < needed:
-            gaps = [
-                f"{who} has no {' or '.join(names)} picture" for (who, _), names in lacks.items() if names
-            ]
+            gaps = [f"{who} has no {' or '.join(lack)} picture" for (who, _), lack in lacks.items() if lack]
             gaps += [f"the name {who} gives no sex" for who, known in people if sexed and not known]
             listed = f" ({'; '.join(gaps[:10])}{'; and more' if gaps[10:] else ''})" if gaps else ""
             problems.append(f"{len(complete)} of the {needed} {noun} needed{listed}")
@@ -181,7 +174,7 @@ def _choose(people: People, women: int, men: int, source: str) -> list[tuple[str
     return chosen
 
 
-def portable(faces: Faces) -> Faces:
+def with_substitutes(faces: Faces) -> Faces:
     """Put a drawn face in place of each person whose files are gone or have changed."""
     return {
         who: face
@@ -191,7 +184,7 @@ def portable(faces: Faces) -> Faces:
     }
 
 
-def exposed(image: Image.Image, target: float) -> Image.Image:
+def with_luminance(image: Image.Image, target: float) -> Image.Image:
     """Return an RGB image with its light multiplied so that its mean sRGB luminance is `target`."""
     counts, pixels = image.histogram(), image.width * image.height
     shares = [
@@ -225,9 +218,7 @@ class Photograph(Drawing):
     def paint(self, px_per_deg: float) -> Image.Image:
         pixels = self.pixels(px_per_deg)
         if sha256(self.file) != self.sha256:
-            raise TaskError(
-                f"{self.file} is gone or has changed since this run began.", "Put the original back."
-            )
+            raise TaskError(f"{self.file} is gone or has changed since this run began.", "Restore it.")
         image = ImageOps.fit(read_picture(self.file, max(pixels)), pixels, Image.Resampling.LANCZOS)
         backed = Image.alpha_composite(Image.new("RGBA", pixels, "grey"), image)
-        return exposed(backed.convert("RGB"), FACE_LUMINANCE).convert("RGBA")
+        return with_luminance(backed.convert("RGB"), FACE_LUMINANCE).convert("RGBA")

@@ -44,9 +44,8 @@ class Money(Drawing):
     def paint(self, px_per_deg: float) -> Image.Image:
         width, height = self.pixels(px_per_deg)
         colour = GREEN if self.gain else RED
-        letters = Text(self.currency, self.width, colour, bold=True, wrap=1000, font=self.font).paint(
-            px_per_deg
-        )
+        text = Text(self.currency, self.width, colour, bold=True, wrap=1000, font=self.font)
+        letters = text.paint(px_per_deg)
         letters = letters.crop(letters.getbbox())
         letters.thumbnail((0.48 * width, height), Image.Resampling.LANCZOS)
         arm, image = 0.42 * self.width, Image.new("RGBA", (width, height))
@@ -62,7 +61,7 @@ class GoNoGoLook(Look[GoNoGoSettings]):
     rules = GoNoGo
 
     @classmethod
-    def gather(cls, settings: GoNoGoSettings, real: bool) -> dict[str, Any]:
+    def load_materials(cls, settings: GoNoGoSettings, real: bool) -> dict[str, Any]:
         if luminance(settings.background) > LIGHTEST_BACKGROUND:
             raise TaskError(
                 f"The shapes and the white circle would hardly show on background = {settings.background!r}.",
@@ -73,8 +72,8 @@ class GoNoGoLook(Look[GoNoGoSettings]):
         if real and not settings.faces:
             raise TaskError(
                 "A real run of the social version needs faces.",
-                "In the protocol, set faces = 'folder' to your copy of a face set, or faces = \"drawn\" to "
-                "use the drawn stand-ins on purpose.",
+                "In the protocol, set faces = 'folder' to your copy of a face set, "
+                'or faces = "drawn" to use the drawn faces.',
             )
         if settings.faces in ("", "drawn"):
             return {"faces": faces.drawn(settings.women, settings.men)}
@@ -89,9 +88,9 @@ class GoNoGoLook(Look[GoNoGoSettings]):
         return {"Faces": f"{len(people)} people, each happy and angry."} if people else {}
 
     @classmethod
-    def portable(cls, materials: Mapping[str, Any]) -> dict[str, Any]:
-        people = {"faces": faces.portable(materials["faces"])} if "faces" in materials else {}
-        return super().portable(materials) | people
+    def with_substitutes(cls, materials: Mapping[str, Any]) -> dict[str, Any]:
+        people = {"faces": faces.with_substitutes(materials["faces"])} if "faces" in materials else {}
+        return super().with_substitutes(materials) | people
 
     def placeholders(self) -> dict[str, str]:
         percent = 100 * (1 - self.settings.misleading_probability)
@@ -127,18 +126,16 @@ class GoNoGoLook(Look[GoNoGoSettings]):
         people = self.materials["faces"].values()
         return float(min(1, median(face["happy"]["proportions"] for face in people if "happy" in face)))
 
-    def stock(self) -> Iterator[Screen]:
+    def preloaded_screens(self) -> Iterator[Screen]:
         balance = 0 if self.settings.version == "monetary" else None
         yield from (Target(), Outcome(0, None), Rest(1, 2, balance), Goodbye(balance))
         for who in self.materials.get("faces", [None]):
             yield from (Outcome(1, who), Outcome(-1, who))
 
     def instructions(self, name: str) -> str:
-        return (
-            self.say(f"outcomes.{self.settings.version}")
-            if name == "outcomes"
-            else super().instructions(name)
-        )
+        if name == "outcomes":
+            return self.say(f"outcomes.{self.settings.version}")
+        return super().instructions(name)
 
     def _small(self, screen: Screen, size: float) -> Scene:
         """Return a screen in small, on a square of `size` degrees so that a row of them lines up."""
@@ -167,9 +164,8 @@ class GoNoGoLook(Look[GoNoGoSettings]):
                 return row(cue, arrow, [Cross(colour=self.ink)], arrow, circle, press_or_not, gap=1.3)
             case "outcomes":
                 kinds = {1: "good", 0: "neutral", -1: "bad"}
-                return row(
-                    *(self._captioned(self._outcome(n, 4.4), key) for n, key in kinds.items()), gap=2.4
-                )
+                outcomes = (self._captioned(self._outcome(n, 4.4), key) for n, key in kinds.items())
+                return row(*outcomes, gap=2.4)
             case "learning":
                 return row(cue, arrow, press_or_not, arrow, [self.text("?", 3, bold=True)], gap=1.5)
         return [Box(9, 6, self.muted, radius=0.3, line=0.08), Cross(colour=self.ink)]

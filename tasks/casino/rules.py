@@ -72,8 +72,8 @@ class Casino(Task[CasinoSettings]):
         return self._plan(setup, 1, max(1, self.settings.practice_trials), given)
 
     def _plan(self, setup: Setup, blocks: int, trials: int, given: dict[str, Any]) -> Plan:
-        piles = [*SIDES, *(f"{side}/{slot}" for side in SIDES for slot in SLOTS)]
-        luck = {pile: setup.chance.luck(blocks * trials, self.settings) for pile in piles}
+        sources = [*SIDES, *(f"{side}/{slot}" for side in SIDES for slot in SLOTS)]
+        luck = {name: setup.chance.luck(blocks * trials, self.settings) for name in sources}
         return Plan([[{}] * trials] * blocks, given, luck)
 
     def play(self, trial: Trial) -> Steps:
@@ -123,7 +123,7 @@ class Casino(Task[CasinoSettings]):
         return Pull(press, replace(running, points=(*room.points, (slot, points))), points, result)
 
     def _odds(self, trial: Trial, door: Press) -> float:
-        """Return the chance that one good and one bad machine win in the chosen casino."""
+        """Return the probability that one good and one bad machine win in the chosen casino."""
         if trial["practice"]:
             return 0.5
         better = door.choice == trial["better_casino"]
@@ -137,6 +137,6 @@ class Casino(Task[CasinoSettings]):
             f"{better:.0%} of the time, against {worse:.0%}.",
         ]
         for side, odds in plan.given["odds"].items():
-            machines = ", ".join(f"{slot.replace('_', ' ')} {chance:.0%}" for slot, chance in odds.items())
+            machines = ", ".join(f"{slot.replace('_', ' ')} {p:.0%}" for slot, p in odds.items())
             lines.append(f"Chance of {POINTS} points in the {side} casino: {machines}.")
         return lines

@@ -4,20 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from tasks.settings import (
-    Cents,
-    Count,
-    Degrees,
-    Duration,
-    Gap,
-    Key,
-    Keys,
-    Probability,
-    Settings,
-    Timing,
-    ends,
-    require_few_enough,
-)
+from tasks.settings import Cents, Count, Duration, Gap, Key, Keys, Probability, Settings, Size, Timing, ends
 
 SIDES = ("left", "right")
 SLOTS = ("top_left", "top_right", "bottom_left", "bottom_right")
@@ -71,7 +58,7 @@ class CasinoSettings(Settings):
     loss_cents: Cents
     door_penalty_cents: Cents
     slot_penalty_cents: Cents
-    scene_deg: Annotated[list[Degrees], Field(min_length=2, max_length=2)]
+    scene_deg: Size
     timing: CasinoTiming
     keys: CasinoKeys
 
@@ -81,7 +68,7 @@ class CasinoSettings(Settings):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        require_few_enough(self.blocks * self.trials_per_block, "blocks or trials_per_block")
+        self.require_few_enough(self.blocks * self.trials_per_block, "blocks or trials_per_block")
         casinos = [self.worse_casino_probability, self.better_casino_probability]
         if casinos != sorted(casinos):
             raise ValueError("better_casino_probability is below worse_casino_probability: swap them")

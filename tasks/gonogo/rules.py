@@ -47,7 +47,7 @@ class GoNoGo(Task[GoNoGoSettings]):
         rules = self.settings
         # Whichever version someone meets first is their order, also when it is run by itself.
         setup.kept.setdefault("gonogo_order", f"{rules.version}_first")
-        shapes = setup.keep("shapes", lambda chance: chance.shuffled(SHAPES))
+        shapes = setup.keep("shapes", lambda rng: rng.shuffled(SHAPES))
         own = shapes[:4] if rules.version == "monetary" else shapes[4:]
         order = setup.chance.shuffled(CONDITIONS * rules.trials_per_condition)
         return self._plan(setup, own, order, rules.break_every)

@@ -4,19 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from tasks.settings import (
-    Cents,
-    Count,
-    Duration,
-    Gap,
-    Key,
-    Keys,
-    Location,
-    Probability,
-    Settings,
-    Timing,
-    require_few_enough,
-)
+from tasks.settings import Cents, Count, Duration, Gap, Key, Keys, Location, Probability, Settings, Timing
 
 CONDITIONS = ("go_to_win", "nogo_to_win", "go_to_avoid", "nogo_to_avoid")
 OUTCOMES = {1: "reward", 0: "neutral", -1: "punishment"}
@@ -53,7 +41,7 @@ class GoNoGoSettings(Settings):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        require_few_enough(len(CONDITIONS) * self.trials_per_condition, "trials_per_condition")
+        self.require_few_enough(len(CONDITIONS) * self.trials_per_condition, "trials_per_condition")
         self.require_whole_cards([self.misleading_probability])
         if not self.women + self.men:
             raise ValueError("women and men are both 0: the social version needs at least one face")

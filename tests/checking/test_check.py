@@ -49,8 +49,8 @@ def test_without_a_display_the_rest_is_still_checked(tmp_path):
 
 
 def test_a_scene_that_does_not_fit_fails_with_a_remedy():
-    programme = load_protocol("casino", SHORT[1::2])
-    (item,) = rig_check.check_protocols(programme, Rig(display=Display(distance_cm=200), triggers=[]))
+    session = load_protocol("casino", SHORT[1::2])
+    (item,) = rig_check.check_protocols(session, Rig(display=Display(distance_cm=200), triggers=[]))
     assert item.result == "failed" and "does not fit" in item.message and "closer" in item.remedy
 
 
@@ -70,9 +70,9 @@ def test_a_stream_without_a_recorder_fails():
 def test_test_pulses_are_each_bit_and_then_each_code_with_zeros_between(monkeypatch):
     monkeypatch.setattr(outputs, "BETWEEN_PULSES_S", 0)
     box, port = os.openpty()
-    programme = load_protocol("gonogo-monetary")
+    session = load_protocol("gonogo-monetary")
     rig = Rig(triggers=[Serial(kind="serial", address=os.ttyname(port), pulse_ms=1, gap_ms=1)])
-    items = list(rig_check.send_test_pulses(programme, rig))
+    items = list(rig_check.send_test_pulses(session, rig))
     received = os.read(box, 4096)
     for end in (box, port):
         os.close(end)
@@ -85,7 +85,7 @@ def test_test_pulses_are_each_bit_and_then_each_code_with_zeros_between(monkeypa
         32,
         64,
         128,
-        *(m.code for m in marker_table(*[p.rules() for p in programme.protocols]).values()),
+        *(m.code for m in marker_table(*[p.rules() for p in session.protocols]).values()),
     ]
     assert list(received) == [0, *(level for code in codes for level in (code, 0))]
     assert [item.name for item in items if item.result == "sent"] == [f"Code {code}" for code in codes]

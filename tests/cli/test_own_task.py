@@ -36,7 +36,7 @@ def write(folder, old, new):
         ("Duration = 4.0", "Duration = 4000", "not milliseconds"),
     ],
 )
-def test_a_slip_is_refused_before_the_run(command, tmp_path, old, new, words):
+def test_a_mistake_is_refused_before_the_run(command, tmp_path, old, new, words):
     write(tmp_path, old, new)
     status, output = command("run", "doors.py", "--participant", "01", "--dry-run")
     assert status == 2 and words in output

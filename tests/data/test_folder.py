@@ -10,13 +10,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cuelock.data.bids import write_tables
-from cuelock.data.counterbalance import Cells
+from cuelock.data.counterbalance import Counterbalancer
 from cuelock.data.folder import DataFolder
 from cuelock.data.journal import read_journal
-from cuelock.data.participants import clean_id, refuse_look_alike
+from cuelock.data.participants import clean_id, refuse_similar_id
 from cuelock.errors import BadInput
-from cuelock.running.session import wrap_up
-from cuelock.running.simulation import Simulation, recruit, simulate
+from cuelock.running.session import write_and_summarise
+from cuelock.running.simulation import Simulation, assign_participants, simulate
 from tests.lab import cuelock, read_tsv
 from tests.running.record_journals import FOLDER
 
@@ -26,7 +26,7 @@ SHORT = {"casino": ("blocks=1", "trials_per_block=1"), "gonogo": ("trials_per_co
 
 def add(root, name="casino", count=1):
     job = Simulation(name, SHORT[name], root, 0)
-    return list(simulate(job, recruit(job, count)))
+    return list(simulate(job, assign_participants(job, count)))
 
 
 @pytest.mark.parametrize("text", ["007", " 007 ", "sub-007", "SUB-007\n"])
@@ -42,13 +42,13 @@ def test_an_id_is_letters_and_digits(text):
 
 @pytest.mark.parametrize(("new", "old"), [("7", "007"), ("p07", "P07"), ("P7", "P07"), ("0", "00")])
 def test_an_id_that_is_too_like_another_is_refused_by_name(new, old):
-    refuse_look_alike(old, [old, "70", "107"])
-    refuse_look_alike("17", [old, "70", "107"])
+    refuse_similar_id(old, [old, "70", "107"])
+    refuse_similar_id("17", [old, "70", "107"])
     with pytest.raises(BadInput, match=f"too like {old},"):
-        refuse_look_alike(new, [old])
+        refuse_similar_id(new, [old])
 
 
-def test_24_participants_with_two_exclusions_fill_the_cells_evenly(tmp_path):
+def test_24_participants_with_two_exclusions_fill_the_groups_evenly(tmp_path):
     for number in range(1, 27):
         assert add(tmp_path) == add(tmp_path, "gonogo") == [f"{number:02}"]
         if number in (7, 18):
@@ -60,38 +60,40 @@ def test_24_participants_with_two_exclusions_fill_the_cells_evenly(tmp_path):
     assert [row["exclusion_reason"] for row in rows if row["exclusion_reason"] != "n/a"] == [
         "'=noisy EEG"
     ] * 2
-    cells = Counter((r["better_casino"], r["gonogo_order"]) for r in rows if r["exclusion_reason"] == "n/a")
-    assert list(cells.values()) == [6] * 4 and len(DataFolder(tmp_path).journals()) == 78
+    counterbalancer = Counter(
+        (r["better_casino"], r["gonogo_order"]) for r in rows if r["exclusion_reason"] == "n/a"
+    )
+    assert list(counterbalancer.values()) == [6] * 4 and len(DataFolder(tmp_path).journals()) == 78
 
 
 @given(st.permutations([(str(who), task) for who in range(12) for task in (0, 1)]))
-def test_cells_stay_near_even_whoever_comes_for_whichever_task(visits):
+def test_groups_stay_near_even_whoever_comes_for_whichever_task(visits):
     kept = {}
     for who, task in visits:
-        kept[who] = Cells((CASINO, ORDER)[task], kept, ()).assign(who)
-    cells = Counter(frozenset(levels.items()) for levels in kept.values())
-    assert len(cells) == 4 and max(cells.values()) - min(cells.values()) <= 2
+        kept[who] = Counterbalancer((CASINO, ORDER)[task], kept, ()).assign(who)
+    counterbalancer = Counter(frozenset(levels.items()) for levels in kept.values())
+    assert len(counterbalancer) == 4 and max(counterbalancer.values()) - min(counterbalancer.values()) <= 2
 
 
 def test_protocols_that_take_turns_are_each_counterbalanced():
     kept, sides = {}, {0: [], 1: []}
     for who in range(8):
         peers = range(who % 2, who, 2)
-        kept[who] = Cells(CASINO, kept, peers=peers).assign(who)
+        kept[who] = Counterbalancer(CASINO, kept, peers=peers).assign(who)
         sides[who % 2].append(kept[who]["better_casino"])
     assert [taken.count("left") for taken in sides.values()] == [2, 2]
 
 
-def test_a_slip_in_the_folder_to_exclude_from_makes_nothing(tmp_path):
+def test_a_mistake_in_the_folder_to_exclude_from_makes_nothing(tmp_path):
     assert cuelock("exclude", "07", "--reason", "x", "--data", "typo", cwd=tmp_path).returncode == 2
     assert not (tmp_path / "typo").exists()
 
 
-def test_a_cell_can_be_set_by_hand_but_not_changed():
-    cells = Cells(CASINO, {"01": {"better_casino": "left"}}, ())
-    assert cells.assign("02", {"better_casino": "left"}) == {"better_casino": "left"}
+def test_a_group_can_be_set_by_hand_but_not_changed():
+    counterbalancer = Counterbalancer(CASINO, {"01": {"better_casino": "left"}}, ())
+    assert counterbalancer.assign("02", {"better_casino": "left"}) == {"better_casino": "left"}
     with pytest.raises(BadInput, match="keeps it"):
-        cells.assign("01", {"better_casino": "right"})
+        counterbalancer.assign("01", {"better_casino": "right"})
 
 
 def test_a_table_that_cannot_be_replaced_stops_nothing_and_an_edited_one_is_kept(tmp_path, monkeypatch):
@@ -105,7 +107,9 @@ def test_a_table_that_cannot_be_replaced_stops_nothing_and_an_edited_one_is_kept
 
     with monkeypatch.context() as excel:
         excel.setattr(Path, "replace", held)
-        assert "_beh.tsv, participants.tsv could not be written" in "".join(wrap_up(journal, tmp_path))
+        assert "_beh.tsv, participants.tsv could not be written" in "".join(
+            write_and_summarise(journal, tmp_path)
+        )
     assert write_tables(tmp_path, read_journal(journal)) == ([table], [])
     assert table.read_text() == right and {
         path.read_text() for path in journal.parent.glob("replaced/*")
@@ -119,7 +123,7 @@ def test_the_folder_is_valid_bids_with_cut_and_resumed_runs_and_after_excel(tmp_
         path.parent.mkdir(parents=True)
         # Whole, cut in the middle, and cut before its first event.
         path.write_bytes(whole[: (len(whole), len(whole) - 9000, whole.index(b"\n") + 1)[number % 3]])
-        wrap_up(path, tmp_path)
+        write_and_summarise(path, tmp_path)
         if number == 1:
             excel = "\ufeffParticipant_ID\tage\tcap size\tnotes\t\r\n"
             excel += "sub-000\t23\t\tmüde\t\r\n\t\t\r\nsub-001\t\t56\r\n"

@@ -52,7 +52,7 @@ def test_damage_and_a_newer_format_are_refused(path, old, new, words):
         read_journal(path)
 
 
-def test_a_follower_gets_each_event_once_and_only_when_it_is_whole(path):
+def test_a_reader_gets_each_event_once_and_only_when_it_is_whole(path):
     whole, events = path.read_bytes(), read_journal(path).events
     reader, followed = EventReader(path), []
     for size in range(0, len(whole) + 97, 97):

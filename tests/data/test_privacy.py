@@ -49,7 +49,7 @@ def test_a_run_in_the_window_names_no_folder_even_in_an_error(tmp_path):
     protocol = social_protocol(tmp_path / "janedoe")
     (tmp_path / "janedoe/faulty.py").write_text(
         "from experiments.gonogo import experiment\nfrom stimuli.renderer import Renderer\n"
-        "def draw(self, screen): raise ValueError(f'cannot open {__file__}')\nStage.draw = draw"
+        "def draw(self, screen): raise ValueError(f'cannot open {__file__}')\nRenderer.draw = draw"
     )
     run = ["run", protocol, "--participant=01", "--dry-run", "--unattended", "--data=data", *quick("gonogo")]
     with virtual_screen() as env:

@@ -42,7 +42,7 @@ def wire(*outputs):
 
 def wait(station, until):
     while station.now() < until:
-        station.nap(until)
+        station.wait_briefly(until)
 
 
 def marked_flip(station, due, code, window=None):
@@ -79,8 +79,8 @@ def test_a_response_just_before_a_marked_flip_waits_and_keeps_its_own_time_on_ls
     station.flip(3)
     station.finish_pulses()
     assert [(round(time, 3), code) for time, code in port.writes if code] == [(0.1, 1), (0.2, 3), (0.22, 2)]
-    receipt = station.reports[-1]
-    assert (receipt.code, receipt.held, receipt.delay_s) == (2, True, pytest.approx(0.025))
+    sent = station.reports[-1]
+    assert (sent.code, sent.held, sent.delay_s) == (2, True, pytest.approx(0.025))
 
 
 def test_a_failed_port_loses_its_markers_alone_until_it_is_back():

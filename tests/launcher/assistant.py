@@ -76,7 +76,7 @@ def start(launcher, text, window=None):
         yield lambda: monitor.isVisible()
         yield lambda: "Refresh" in words(monitor) or home.isVisible()
         yield pressing_until(launcher, lambda: launcher.task or home.isVisible())
-        yield lambda: home.isVisible() or monitor.follower.moving
+        yield lambda: home.isVisible() or monitor.reader.has_new_events
         if home.isHidden():
             return
         assert "unstable" in words(home), words(home)
@@ -88,8 +88,8 @@ def start(launcher, text, window=None):
 
 
 def trials_done(launcher):
-    follower = launcher.monitor.follower
-    return follower.parts[follower.current].trials_done if follower and follower.current else 0
+    reader = launcher.monitor.reader
+    return reader.parts[reader.current].trials_done if reader and reader.current else 0
 
 
 def set_up_rig(home, port):
@@ -138,8 +138,8 @@ def testing_day(launcher):
     click(notes, "Save and close")
     yield lambda: dialog("result")
     assert (home.form.participant.text(), home.form.age.text()) == ("02", "")
-    assert "Stopped at" in home.roster.table.item(0, 4).text()
-    assert home.roster.table.item(0, 0).isSelected() and "left 0, right 1" in words(home)
+    assert "Stopped at" in home.session_list.table.item(0, 4).text()
+    assert home.session_list.table.item(0, 0).isSelected() and "left 0, right 1" in words(home)
     assert "ended from outside" in words(window)
 
     yield from start(launcher, "Resume 01", window)
@@ -151,7 +151,7 @@ def testing_day(launcher):
 def align_and_report(launcher):
     home, opened = launcher.home, []
     QDesktopServices.openUrl = lambda url: opened.append(url.toLocalFile()) or True
-    home.roster.table.selectRow(0)
+    home.session_list.table.selectRow(0)
     click(home, "Align a recording…")
     picker = yield lambda: dialog("EEG recording of 01")
     picker.findChild(QLineEdit, "fileNameEdit").setText("p01.vhdr")
@@ -172,7 +172,7 @@ def align_and_report(launcher):
 
 
 def hourly_pay(launcher):
-    launcher.home.roster.table.selectRow(0)
+    launcher.home.session_list.table.selectRow(0)
     click(launcher.home, "Payment and debrief")
     window = yield lambda: dialog("result")
     seen = []
@@ -194,7 +194,7 @@ def dry_run_then_leave(launcher):
     launcher.home.form.dry_run.setChecked(True)
     yield lambda: "dry-run" in words(launcher.home)
     click(launcher.home, "Start a dry run")
-    yield lambda: launcher.task and launcher.monitor.follower.moving
+    yield lambda: launcher.task and launcher.monitor.reader.has_new_events
     Path("pid.txt").write_text(str(launcher.task.process.pid))
     launcher.monitor.close()
 

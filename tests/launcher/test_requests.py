@@ -12,17 +12,17 @@ from cuelock.config.protocols import load_protocol
 from cuelock.config.rig_file import load_rig
 from cuelock.data.folder import REAL, DataFolder
 from cuelock.data.journal_writer import create_journal
-from cuelock.data.locks import claim
+from cuelock.data.locks import lock_journal
 from cuelock.errors import BadInput
-from cuelock.launcher import offers
-from cuelock.launcher.child import Child
-from cuelock.launcher.following import Follower, Lookout
+from cuelock.launcher import protocol_list
+from cuelock.launcher.child_process import ChildProcess
 from cuelock.launcher.requests import new_run, resumed_run
-from cuelock.launcher.sittings import counts_line, sittings
+from cuelock.launcher.session_reader import RunFinder, SessionReader
+from cuelock.launcher.sessions import counts_line, find_sessions
 from cuelock.launcher.widgets import items_html
 from cuelock.running.preparation import RunRequest, prepare_runs
 from cuelock.running.runner import MemoryRecorder, Runner, RunOptions
-from cuelock.running.session import wrap_up
+from cuelock.running.session import write_and_summarise
 from hardware.virtual import VirtualStation
 from tasks.errors import TaskError
 from tests.lab import write_rig
@@ -38,16 +38,16 @@ def lab_folder(tmp_path, monkeypatch):
     write_rig(tmp_path, "triggers = []")
 
 
-def booked(protocol, who, changes, **more):
-    with ExitStack() as claims:
+def prepared(protocol, who, changes, **more):
+    with ExitStack() as locks:
         return prepare_runs(
-            RunRequest(load_protocol(protocol, changes), who, load_rig(None), DATA, REAL, **more), claims
+            RunRequest(load_protocol(protocol, changes), who, load_rig(None), DATA, REAL, **more), locks
         )
 
 
 def play(protocol, who, changes, *, events=None):
     """Leave the journal of the protocol's first part, cut after so many events."""
-    run, recorder = booked(protocol, who, changes)[0], MemoryRecorder()
+    run, recorder = prepared(protocol, who, changes)[0], MemoryRecorder()
     Runner(
         VirtualStation(60, []), run.scheduler, recorder, RunOptions(False, pause_without_responses=False)
     ).run()
@@ -55,8 +55,8 @@ def play(protocol, who, changes, *, events=None):
     return run.path
 
 
-def ask(protocol, who, *, dry_run=False, cell=None):
-    return new_run(protocol, who, dry_run, {}, cell or {})
+def ask(protocol, who, *, dry_run=False, group=None):
+    return new_run(protocol, who, dry_run, {}, group or {})
 
 
 @pytest.mark.parametrize(
@@ -64,16 +64,16 @@ def ask(protocol, who, *, dry_run=False, cell=None):
     [
         ("", "08", None, "Choose a protocol"),
         ("casino", "0 8", None, "letters"),
-        ("gonogo-monetary", "7", None, "too like 007"),
+        ("gonogo-monetary", "7", None, "too similar to 007"),
         ("casino", " sub-007 ", None, "nothing is overwritten"),
         ("casino-reversed", "007", {"better_casino": "right"}, "keeps it"),
         ("gonogo", "08", None, "Choose the faces"),
     ],
 )
-def test_a_slip_is_refused_before_anything_starts(protocol, who, cell, message):
+def test_a_mistake_is_refused_before_anything_starts(protocol, who, group, message):
     play("casino", "007", CASINO)
     with pytest.raises(BadInput, match=message):
-        ask(protocol, who, cell=cell)
+        ask(protocol, who, group=group)
 
 
 def test_only_someone_who_has_been_here_before_needs_a_confirmation():
@@ -101,7 +101,7 @@ def test_a_new_id_after_an_unfinished_run_needs_a_confirmation():
     ],
 )
 def test_a_protocol_is_described_by_its_tasks_and_trials(protocol, changes, line):
-    assert offers.describe(load_protocol(protocol, changes)) == line
+    assert protocol_list.describe(load_protocol(protocol, changes)) == line
 
 
 def test_the_single_bits_of_the_test_pulses_stand_in_one_row(monkeypatch):
@@ -113,7 +113,7 @@ def test_the_single_bits_of_the_test_pulses_stand_in_one_row(monkeypatch):
 
 def test_the_counts_include_the_empty_levels():
     play("casino", "01", CASINO)
-    line = counts_line(folder := DataFolder(DATA), sittings(folder))
+    line = counts_line(folder := DataFolder(DATA), find_sessions(folder))
     assert line == "1 included, 0 excluded.  Better casino: left 1, right 0."
 
 
@@ -128,10 +128,10 @@ def test_the_list_tells_finished_from_stopped():
     play("casino", "02", CASINO, events=1)
     play("gonogo", "03", GONOGO)
     play("gonogo-monetary", "04", GONOGO)
-    assert {one.participant: one.state() for one in sittings(DataFolder(DATA))} == {
+    assert {one.participant: one.state() for one in find_sessions(DataFolder(DATA))} == {
         "01": "Finished",
         "02": "Stopped at 0 of 3",
-        "03": "Stopped after part 1 of 2",
+        "03": "Stopped after run 1 of 2",
         "04": "Finished",
     }
 
@@ -149,49 +149,53 @@ def test_any_unfinished_run_resumes_with_the_settings_it_began_with(protocol, ch
     Path("gone.toml").write_text('extends = "gonogo-social"')
     play(protocol, "01", changes, events=events)
     Path("gone.toml").unlink()
-    request = resumed_run(*sittings(DataFolder(DATA)), dry_run=False)
-    runs = booked(request.protocol, "01", request.changes, resume=True)
+    request = resumed_run(*find_sessions(DataFolder(DATA)), dry_run=False)
+    runs = prepared(request.protocol, "01", request.changes, resume=True)
     assert [run.header["label"] for run in runs] == left
     assert {run.path for run in runs} <= {*request.paths}
 
 
 def test_a_run_is_followed_only_while_a_task_holds_it():
     path = play("casino", "01", CASINO, events=1)
-    assert Lookout().running() is None
-    with claim(path):
-        assert Lookout().running().paths == (path,)
+    assert RunFinder().running() is None
+    with lock_journal(path):
+        assert RunFinder().running().paths == (path,)
 
 
-def test_the_follower_moves_on_to_the_second_half():
+def test_the_reader_moves_on_to_the_second_run():
     paths = ask("gonogo", "01", dry_run=True).paths
     paths = [DATA.joinpath(*path.parts[1:]) for path in paths]
-    follower = Follower(paths)
-    assert follower.stamp("movement") is None
+    reader = SessionReader(paths)
+    assert reader.add_note("movement") is None
     play("gonogo", "01", GONOGO)
-    assert follower.stamp("movement").trial == "4" and not follower.finished
-    (second,) = booked("gonogo", "01", GONOGO, resume=True)
+    assert reader.add_note("movement").trial == "4" and not reader.finished
+    (second,) = prepared("gonogo", "01", GONOGO, resume=True)
     create_journal(second.path, second.header, sync=False)
-    follower.poll()
-    assert follower.current == second.path
+    reader.poll()
+    assert reader.current == second.path
 
 
 def test_the_labs_protocols_are_offered_and_its_other_files_are_not():
     Path("mine.toml").write_bytes(b'\xef\xbb\xbfextends = "casino"\r\n')
     Path("flanker.py").write_text("experiment = cuelock.Experiment(Rules, Look)")
     Path("analysis.py").write_text("raise SystemExit")
-    assert offers.offered()[:3] == ["flanker.py", "mine.toml", "casino"]
+    assert protocol_list.listed_protocols()[:3] == ["flanker.py", "mine.toml", "casino"]
 
 
 def test_faces_are_chosen_once_for_both_social_protocols():
     folder = Path("Zoë's faces")
     folder.mkdir()
     with pytest.raises(TaskError, match="no pictures"):
-        offers.save_folder("gonogo", folder)
-    assert "gonogo" in offers.offered()
+        protocol_list.save_folder("gonogo", folder)
+    assert "gonogo" in protocol_list.listed_protocols()
     for name in (f"{n:02}{'FM'[n % 2]}_{look}_O.BMP" for n in range(36) for look in ("HA", "AN")):
         Image.new("RGB", (8, 10), "tan").save(folder / name)
-    assert offers.save_folder("gonogo", folder) == "gonogo-with-faces.toml"
-    social = [name for name in offers.offered() if name.startswith("gonogo") and "monetary" not in name]
+    assert protocol_list.save_folder("gonogo", folder) == "gonogo-with-faces.toml"
+    social = [
+        name
+        for name in protocol_list.listed_protocols()
+        if name.startswith("gonogo") and "monetary" not in name
+    ]
     assert social == ["gonogo-social-with-faces.toml", "gonogo-with-faces.toml"]
     for name in social:
         assert Path(load_protocol(name).protocols[-1].settings.faces) == folder.absolute()
@@ -199,39 +203,39 @@ def test_faces_are_chosen_once_for_both_social_protocols():
 
 
 def test_a_refusal_to_start_reaches_the_operator():
-    child = Child(["run", "--participant=01", "--", "kasino"])
+    child = ChildProcess(["run", "--participant=01", "--", "kasino"])
     child.process.wait()
-    assert "Did you mean casino?" in child.complaint()
+    assert "Did you mean casino?" in child.failure()
     child.discard()
 
 
 def test_a_labs_file_with_a_similar_name_hides_no_protocol():
     Path("casino-with-faces.toml").write_text('extends = "casino"')
-    assert {"casino", "casino-with-faces.toml"} <= {*offers.offered()}
+    assert {"casino", "casino-with-faces.toml"} <= {*protocol_list.listed_protocols()}
 
 
 def test_a_crash_reaches_the_operator_whatever_is_printed_after_it():
     Path("broken.py").write_text("import atexit, sys\natexit.register(print, 'bye', file=sys.stderr)\n1 / 0")
-    child = Child(["codes", "broken.py"])
+    child = ChildProcess(["codes", "broken.py"])
     child.process.wait()
-    assert child.complaint() == "ZeroDivisionError: division by zero"
+    assert child.failure() == "ZeroDivisionError: division by zero"
     child.discard()
 
 
 def test_a_table_that_cannot_be_written_is_reported_as_data(monkeypatch):
     monkeypatch.setenv(RESULT_FILE_VARIABLE, "result")
     path = play("casino", "01", CASINO)
-    wrap_up(path, DATA)
+    write_and_summarise(path, DATA)
     assert read_result(Path("result")) == {}
     (table := DATA / "sub-01/beh/sub-01_task-casino_beh.tsv").unlink()
     table.mkdir()
-    wrap_up(path, DATA)
+    write_and_summarise(path, DATA)
     assert table.name in read_result(Path("result"))["warning"]
 
 
 def test_the_task_describes_its_counterbalancing_column_however_it_is_retyped():
     play("casino", "01", CASINO)
     (DATA / "participants.tsv").write_text("participant_id\tBetter Casino\nsub-01\tleft\n")
-    assert DataFolder(DATA).catch_up()
+    assert DataFolder(DATA).register_all()
     assert (DATA / "participants.tsv").read_text() == "participant_id\tbetter_casino\nsub-01\tleft\n"
     assert "Counterbalanced: the side of the better casino" in (DATA / "participants.json").read_text()

@@ -6,7 +6,7 @@ from benchmarks import labbench
 from cuelock.data.journal import read_journal
 from cuelock.running.replay import replay
 from tests import lab
-from tests.seat import Seat
+from tests.typist import Typist
 
 
 class Lab:
@@ -24,9 +24,9 @@ class Lab:
         lab.write_rig(self.folder, *text.split("[display]"))
 
     @contextmanager
-    def seated(self, *more, options=()):
+    def with_typist(self, *more, options=()):
         with lab.start_bench(*self.command, *more, cwd=self.folder, options=options) as process:
-            yield Seat(process, self.path)
+            yield Typist(process, self.path)
         self.summary = lab.bench_summary(self.folder)
 
     def run(self, *more, options=()):

@@ -12,7 +12,7 @@ from random import Random
 
 from cuelock.data.journal import FORMAT, read_journal
 from tests.lab import PARALLEL, start_bench, write_rig
-from tests.seat import Seat
+from tests.typist import Typist
 
 FOLDER = Path(__file__).with_name("journals")
 SHORTER = {
@@ -26,40 +26,40 @@ MISSES = {(2, "doors"), (4, "machines/first"), (6, "machines/second")}
 PAUSE_IN, KILL_IN = 5, 7
 
 
-def take_part(seat, chance, *, kill):
+def take_part(typist, rng, *, kill):
     """Play one journal to its end, or until the kill."""
     escaped = False
-    while (event := seat.next_event()).get("screen") != "goodbye":
+    while (event := typist.next_event()).get("screen") != "goodbye":
         if event["event"] != "screen":
             continue
         trial = event["trial"] if event["phase"] == "trial" else 0
         keys = [key for key, choice in event.get("options", {}).items() if choice != "back"]
         if kill and trial == KILL_IN and "code" in event:
             time.sleep(0.2)
-            seat.task.kill()
+            typist.task.kill()
             return
         if trial == PAUSE_IN and not escaped:
-            seat.tap("Escape")
+            typist.tap("Escape")
             escaped = True
-        holds_back = event["screen"] == "target" and chance.random() < 0.5
+        holds_back = event["screen"] == "target" and rng.random() < 0.5
         if keys and not holds_back and (trial, event.get("marker")) not in MISSES:
-            time.sleep(chance.uniform(0.25, 0.7))
-            seat.tap(chance.choice(keys).replace("return", "Return"), 0.06)
+            time.sleep(rng.uniform(0.25, 0.7))
+            typist.tap(rng.choice(keys).replace("return", "Return"), 0.06)
         elif not keys and trial % 5 == 3:
-            seat.tap("space" if "gonogo" in seat.journal.name else "f")
+            typist.tap("space" if "gonogo" in typist.journal.name else "f")
 
 
 def record(protocol):
-    chance, folder = Random(protocol), Path(tempfile.mkdtemp())
+    rng, folder = Random(protocol), Path(tempfile.mkdtemp())
     write_rig(folder, PARALLEL)
     command = ["run", protocol, "--participant=01", *(f"--set={change}" for change in SHORTER[protocol])]
     labels = ["gonogomonetary", "gonogosocial"] if protocol == "gonogo" else [protocol.replace("-", "")]
     paths = [folder / f"data/sourcedata/sub-01/sub-01_task-{label}.jsonl" for label in labels]
     with start_bench(*command, cwd=folder, options=["--seconds", 900]) as bench:
-        take_part(Seat(bench, paths[0]), chance, kill=True)
+        take_part(Typist(bench, paths[0]), rng, kill=True)
     with start_bench(*command, "--resume", cwd=folder, options=["--seconds", 900]) as bench:
         for path in paths:
-            take_part(Seat(bench, path), chance, kill=False)
+            take_part(Typist(bench, path), rng, kill=False)
     for path, label in zip(paths, labels, strict=True):
         assert read_journal(path).finished
         stem = f"format{FORMAT}_{protocol}_{label}"

@@ -65,21 +65,21 @@ def test_a_short_tap_counts_a_held_key_does_not_and_other_keys_stay_private(
         drop = ["setpriv", "--bounding-set=-sys_nice"] * (os.geteuid() == 0)
         monkeypatch.setattr("tests.lab.CUELOCK", ["prlimit", "--rtprio=0", *drop, *CUELOCK])
     lab = make_lab("gonogo-monetary", "triggers = []", trials_per_condition=1, **{"timing.target": 1})
-    with lab.seated("--unattended") as seat:
-        seat.until(screen="cue", trial=1)
-        seat.key("space", down=True)
-        seat.until(screen="blank", trial=1)
-        seat.key("space", down=False)
-        seat.until(screen="target", trial=2)
-        seat.tap("x")
-        seat.tap("space", hold_s=0)
+    with lab.with_typist("--unattended") as typist:
+        typist.until(screen="cue", trial=1)
+        typist.key("space", down=True)
+        typist.until(screen="blank", trial=1)
+        typist.key("space", down=False)
+        typist.until(screen="target", trial=2)
+        typist.tap("x")
+        typist.tap("space", hold_s=0)
     assert [row["go"] for row in lab.table()] == ["0", "1", "0", "0"]
     assert lab.table()[0]["early_press"] == "1"
     assert [press["key"] for press in lab.events("press")] == ["space", "space"]
     assert 0 < float(lab.table()[1]["rt"]) < 0.5
 
 
-def test_a_frozen_process_has_its_late_frames_counted_and_no_screen_cut_short(make_lab):
+def test_a_frozen_process_has_its_dropped_frames_counted_and_no_screen_cut_short(make_lab):
     lab = make_lab("gonogo-monetary", trials_per_condition=4, **{"timing.target": 0.1})
     assert lab.run("--unattended", options=["--stall", 100])["exit_status"] == 0
     seen = measure_cuelock(lab.folder / "bench", lab.path)

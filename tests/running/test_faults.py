@@ -26,34 +26,34 @@ Renderer.draw = draw
 """
 
 
-def attend(seat):
+def attend(typist):
     """Get an attended run past the operator's question and the lessons, to its first trial."""
     answers = {"when": "j", "reward": "f", "luck": "j"}
-    while (event := seat.next_event()).get("phase") != "trial":
+    while (event := typist.next_event()).get("phase") != "trial":
         if event["event"] == "screen" and "options" in event:
             key = (
                 answers[event["shows"]["name"]]
                 if event["screen"] == "question"
                 else next(iter(event["options"]))
             )
-            seat.tap("Return" if key == "return" else key)
+            typist.tap("Return" if key == "return" else key)
 
 
 def test_killed_runs_keep_every_finished_trial_and_resume_on_another_rig(make_lab):
-    lab, chance = make_lab("casino", blocks=KILLS, trials_per_block=3), Random(0)
+    lab, rng = make_lab("casino", blocks=KILLS, trials_per_block=3), Random(0)
     options = ["--press", "f,j,c,m", "--press-every", 60, "--hold", 10]
     for kill in range(KILLS):
-        with lab.seated("--unattended", *["--resume"] * (kill > 0), options=options) as seat:
-            seat.until(event="start")
+        with lab.with_typist("--unattended", *["--resume"] * (kill > 0), options=options) as typist:
+            typist.until(event="start")
             if not kill:
                 rival = cuelock(*lab.command, "--resume", cwd=lab.folder)
                 assert rival.returncode == 2 and "Another cuelock" in rival.stderr
             else:
-                time.sleep(chance.uniform(0, 1.5))
-            seat.task.kill()
+                time.sleep(rng.uniform(0, 1.5))
+            typist.task.kill()
         # All that the amplifier got is in the journal, but for a marker of the very last moment.
-        stretch = list(read_journal(lab.path).segments())[-1]
-        journalled = [event["code"] for event in stretch if "marker" in event]
+        segment = list(read_journal(lab.path).segments())[-1]
+        journalled = [event["code"] for event in segment if "marker" in event]
         sent = [level for level in lab.levels() if level]
         assert abs(len(journalled) - len(sent)) <= 1 and journalled[: len(sent)] == sent[: len(journalled)]
     lab.set_rig(SERIAL)
@@ -67,14 +67,14 @@ def test_killed_runs_keep_every_finished_trial_and_resume_on_another_rig(make_la
 def test_every_way_to_stop_leaves_tables_lines_at_0_and_a_run_that_resumes(make_lab):
     lab = make_lab("gonogo-monetary", PARALLEL + "pulse_ms = 40", trials_per_condition=3)
     stops = {
-        "Escape": lambda seat: (seat.tap("Escape"), seat.tap("Escape")),
-        "Ctrl-C": lambda seat: seat.task.send_signal(signal.SIGINT),
-        "window was closed": lambda seat: seat.close_window(),
+        "Escape": lambda typist: (typist.tap("Escape"), typist.tap("Escape")),
+        "Ctrl-C": lambda typist: typist.task.send_signal(signal.SIGINT),
+        "window was closed": lambda typist: typist.close_window(),
     }
     for n, (reason, stop) in enumerate(stops.items()):
-        with lab.seated("--unattended", *["--resume"] * (n > 0)) as seat:
-            seat.until(screen="cue")
-            stop(seat)
+        with lab.with_typist("--unattended", *["--resume"] * (n > 0)) as typist:
+            typist.until(screen="cue")
+            stop(typist)
         assert lab.summary["exit_status"] == 1 and "Traceback" not in lab.summary["output"]
         assert reason in lab.events("quit")[-1]["reason"] and lab.levels()[-1] == 0
         assert [row["status"] for row in lab.table()][-1] == "interrupted" and len(lab.table()) > n
@@ -100,7 +100,7 @@ def test_an_unplugged_port_has_its_lost_markers_journalled_and_stops_an_unattend
     assert len(lost_in) <= 1 and {row["status"] for row in lab.table()} == {"complete"}
 
 
-def test_the_run_pauses_for_each_fault_until_the_operator_has_mended_it(make_lab, tmp_path):
+def test_the_run_pauses_for_each_fault_until_the_operator_has_corrected_it(make_lab, tmp_path):
     need("xinput")
     stream, box = uuid.uuid4().hex, tmp_path / "box"
     rig = f'{SERIAL.replace("/dev/ttyBENCH", str(box))}[[triggers]]\nkind = "lsl"\nname = "{stream}"\n'
@@ -121,24 +121,24 @@ def test_the_run_pauses_for_each_fault_until_the_operator_has_mended_it(make_lab
         return far_end
 
     def problem():
-        return seat.until(screen="paused")["shows"]["problem"]
+        return typist.until(screen="paused")["shows"]["problem"]
 
     def go_on():
-        seat.tap("Return")
-        seat.until(phase="settle")
+        typist.tap("Return")
+        typist.until(phase="settle")
 
     def keyboard(action):
         subprocess.run(
-            ["xinput", action, "Xvfb keyboard"], env=seat.task.environ() | {"LD_PRELOAD": ""}, check=True
+            ["xinput", action, "Xvfb keyboard"], env=typist.task.environ() | {"LD_PRELOAD": ""}, check=True
         )
 
     far_end, recorder = plug_in(), subprocess.Popen(inlet)
     try:
-        with lab.seated() as seat:
-            attend(seat)
+        with lab.with_typist() as typist:
+            attend(typist)
             os.close(far_end)
             assert "serial port" in problem()
-            seat.tap("Return")
+            typist.tap("Return")
             assert "does not open" in problem()
             far_end = plug_in()
             go_on()
@@ -150,20 +150,20 @@ def test_the_run_pauses_for_each_fault_until_the_operator_has_mended_it(make_lab
             wait_for((tmp_path / "lsl.tsv").exists)
             go_on()
 
-            unplugged_in = seat.until(screen="cue")["trial"]
+            unplugged_in = typist.until(screen="cue")["trial"]
             keyboard("disable")
             assert "keyboard" in problem()
             keyboard("enable")
             time.sleep(0.5)
             go_on()
 
-            seat.task.rlimit(psutil.RLIMIT_FSIZE, (lab.path.stat().st_size + 50, -1))
+            typist.task.rlimit(psutil.RLIMIT_FSIZE, (lab.path.stat().st_size + 50, -1))
             time.sleep(2)
-            seat.task.rlimit(psutil.RLIMIT_FSIZE, (-1, -1))
+            typist.task.rlimit(psutil.RLIMIT_FSIZE, (-1, -1))
             assert "disk" in problem()
             go_on()
 
-            seat.tap("Escape")
+            typist.tap("Escape")
             assert problem() == ""
             go_on()
     finally:

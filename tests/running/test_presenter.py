@@ -24,11 +24,11 @@ def test_durations_are_whole_frames_and_feedback_is_nearest_to_press_plus_delay(
     assert not any(row["late_frames"] for row in trial_rows(journal))
 
 
-def test_a_late_frame_is_counted_and_shortens_nothing():
+def test_a_dropped_frame_is_counted_and_shortens_nothing():
     class Slow(VirtualStation):
         def draw(self, screen, *, flash):
             if screen.kind == "outcome":
-                self.nap(self.now() + 1.04)
+                self.wait_briefly(self.now() + 1.04)
 
     journal = play("gonogo-monetary", FEW, station=Slow(), script=lambda *_: [])
     blank, outcome = timeline(journal)[3:5]
@@ -103,7 +103,7 @@ def test_pressing_at_the_shape_is_pointed_out_to_the_operator():
     assert "Warning: 8 trials had the flag early_press" in "".join(progress.summary())
 
 
-def test_a_key_just_after_a_quit_answers_nothing_in_the_replay_either():
+def test_a_key_just_after_a_quit_is_no_response_in_the_replay_either():
     def script(step, part):
         return [("escape", 0.001), ("escape", 0.002), ("f", 0.005)] if step.marker == "doors" else []
 

@@ -43,9 +43,9 @@ def test_a_recorded_journal_replays_and_gives_the_table_that_it_gave_then(path):
     assert replayed.scheduler.upcoming() is None
     assert table_text(trial_columns(journal), trial_rows(journal)) == path.with_suffix(".tsv").read_text()
     kind = replayed.protocol.experiment.look
-    look = kind(replayed.protocol.settings, kind.portable(journal.header["materials"]))
+    look = kind(replayed.protocol.settings, kind.with_substitutes(journal.header["materials"]))
     assert all(
-        compose(look, screen) or screen.kind == "blank" for all_ in replayed.stretches for _, screen in all_
+        compose(look, screen) or screen.kind == "blank" for all_ in replayed.segments for _, screen in all_
     )
 
 

@@ -16,7 +16,7 @@ from cuelock.running import preparation
 from cuelock.running.preparation import RunRequest, prepare_runs
 from cuelock.running.replay import replay
 from cuelock.running.runner import Runner, RunOptions
-from cuelock.running.simulated_responses import seat
+from cuelock.running.simulated_responses import connect_player
 from hardware.rig import Rig
 from hardware.virtual import IdlePort, VirtualStation
 from tasks.players import Player
@@ -35,33 +35,31 @@ class Careless(Player):
 
 
 def short(name, root, *changes, **options):
-    programme = load_protocol(name, (*SHORT[name[:6]], "practice_trials=1", *changes))
-    return RunRequest(programme, "01", Rig(triggers=[]), root, options.pop("mode", "dry-run"), **options)
+    session = load_protocol(name, (*SHORT[name[:6]], "practice_trials=1", *changes))
+    return RunRequest(session, "01", Rig(triggers=[]), root, options.pop("mode", "dry-run"), **options)
 
 
-def sit(booking, chance):
+def run_carelessly(request, rng):
     """Play the booked runs on a virtual station with the real journal, with stray keys and pauses."""
-    with ExitStack() as claims, suppress(Quit):
-        for run in prepare_runs(booking, claims):
+    with ExitStack() as locks, suppress(Quit):
+        for run in prepare_runs(request, locks):
             station = VirtualStation(60, [IdlePort("port", 10, 10)])
-            play = seat(Careless(None, RandomGenerator(chance.random()), {}), station.keyboard)
+            play = connect_player(Careless(None, RandomGenerator(rng.random()), {}), station.keyboard)
 
             def watch(step, part, onset, station=station, play=play):
                 if part.phase == "pause":
                     station.keyboard.press("return", onset + 1)
-                elif part.phase in TRIALS and chance.random() < 0.1:
+                elif part.phase in TRIALS and rng.random() < 0.1:
                     escape = step.marker and step.marker.startswith(("cue", "doors"))
-                    station.keyboard.press(
-                        "escape" if escape else chance.choice(["space", "c"]), onset + 0.001
-                    )
+                    station.keyboard.press("escape" if escape else rng.choice(["space", "c"]), onset + 0.001)
                 play(step, part, onset)
 
             if run.events_before is None:
                 create_journal(run.path, run.header, sync=False)
             writer = JournalWriter(run.path)
             try:
-                manner = RunOptions(attended=chance.random() < 0.5, watcher=watch)
-                Runner(station, run.scheduler, writer, manner).run(run.events_before or 0)
+                options = RunOptions(attended=rng.random() < 0.5, watcher=watch)
+                Runner(station, run.scheduler, writer, options).run(run.events_before or 0)
             finally:
                 writer.close()
 
@@ -77,23 +75,23 @@ def hasty(monkeypatch):
 
 @pytest.mark.parametrize("name", BUILT_IN_PROTOCOLS)
 def test_a_run_cut_at_any_byte_resumes_to_its_full_count_and_replays_clean(name, tmp_path, hasty):
-    chance, booking, statuses = Random(name), short(name, tmp_path), set()
+    rng, request, statuses = Random(name), short(name, tmp_path), set()
     for cut in range(1000):
         # Each resumed run is cut again, so that cuts pile up.
         if cut % 4 == 0:
             for path in DataFolder(tmp_path).journals():
                 path.unlink()
-            sit(replace(booking, seed=cut), chance)
+            run_carelessly(replace(request, seed=cut), rng)
         paths = DataFolder(tmp_path).journals()
-        path = chance.choice(paths)
+        path = rng.choice(paths)
         if path == paths[0] and len(paths) == 2:
             paths[1].unlink()
         whole, rows_before = path.read_bytes(), trial_rows(read_journal(path))
-        kept = whole[: chance.randint(whole.index(b"\n") + 1, len(whole))]
+        kept = whole[: rng.randint(whole.index(b"\n") + 1, len(whole))]
         path.write_bytes(kept)
         rows_kept = trial_rows(read_journal(path))
 
-        sit(replace(booking, resume=True), chance)
+        run_carelessly(replace(request, resume=True), rng)
 
         assert path.read_bytes().startswith(kept) and DataFolder(tmp_path).journals() == paths
         journal = read_journal(path)
@@ -111,75 +109,75 @@ def test_a_run_cut_at_any_byte_resumes_to_its_full_count_and_replays_clean(name,
 @pytest.fixture
 def begun(tmp_path, hasty):
     """A casino run that was cut just after its first bar was shown."""
-    booking = short("casino", tmp_path, seed=1)
-    sit(booking, Random(1))
+    request = short("casino", tmp_path, seed=1)
+    run_carelessly(request, Random(1))
     (path,) = DataFolder(tmp_path).journals()
     whole = path.read_bytes()
     path.write_bytes(whole[: whole.index(b"\n", whole.index(b'"marker":"casino/'))])
-    return booking, path
+    return request, path
 
 
 def test_money_that_was_shown_counts_and_its_trial_is_not_repeated(begun):
-    booking, path = begun
+    request, path = begun
     cut = trial_rows(read_journal(path))[-1]
     assert (cut["status"], abs(cut["cents"])) == ("interrupted", 10)
-    with ExitStack() as claims:
-        (run,) = prepare_runs(replace(booking, resume=True), claims)
+    with ExitStack() as locks:
+        (run,) = prepare_runs(replace(request, resume=True), locks)
     assert run.scheduler.balance_cents == cut["balance_cents"]
     assert run.scheduler.upcoming().trial != cut["trial"]
 
 
 def test_a_begun_run_is_never_started_again(begun):
-    with pytest.raises(BadInput, match="Add --resume"), ExitStack() as claims:
-        prepare_runs(begun[0], claims)
+    with pytest.raises(BadInput, match="Add --resume"), ExitStack() as locks:
+        prepare_runs(begun[0], locks)
 
 
-def test_a_slip_in_the_id_resumes_nothing(begun):
-    with pytest.raises(BadInput, match="no casino run of 02"), ExitStack() as claims:
-        prepare_runs(replace(begun[0], participant="02", resume=True), claims)
+def test_a_mistake_in_the_id_resumes_nothing(begun):
+    with pytest.raises(BadInput, match="no casino run of 02"), ExitStack() as locks:
+        prepare_runs(replace(begun[0], participant="02", resume=True), locks)
 
 
 def test_a_changed_protocol_is_refused_by_its_settings(begun):
     changed = short("casino", begun[0].root, "timing.iti=2", "blocks=3", resume=True)
     with (
         pytest.raises(BadInput, match=r"timing.iti was 1.0, not 2.0; blocks was 2, not 3"),
-        ExitStack() as claims,
+        ExitStack() as locks,
     ):
-        prepare_runs(changed, claims)
+        prepare_runs(changed, locks)
 
 
 def test_a_study_that_has_moved_resumes_unless_its_files_have_changed(tmp_path, hasty):
-    def booking(folder, **options):
+    def request(folder, **options):
         return short("casino", folder / "data", f"wording={folder / 'own.toml'}", **options)
 
     (here := tmp_path / "here").mkdir()
     (here / "own.toml").write_text('shared.too_slow = "Zu langsam"')
-    sit(booking(here), Random(1))
+    run_carelessly(request(here), Random(1))
     there = here.rename(tmp_path / "there")
-    with ExitStack() as claims:
-        prepare_runs(booking(there, resume=True), claims)
+    with ExitStack() as locks:
+        prepare_runs(request(there, resume=True), locks)
     (there / "own.toml").write_text('shared.too_slow = "Trop lent"')
-    with pytest.raises(BadInput, match="`wording` differs"), ExitStack() as claims:
-        prepare_runs(booking(there, resume=True), claims)
+    with pytest.raises(BadInput, match="`wording` differs"), ExitStack() as locks:
+        prepare_runs(request(there, resume=True), locks)
 
 
 def test_runs_that_start_together_get_different_groups_and_no_look_alike_ids(tmp_path, hasty):
     first = short("casino", tmp_path)
-    with ExitStack() as claims:
-        runs = [prepare_runs(replace(first, participant=who), claims)[0] for who in ("01", "02")]
+    with ExitStack() as locks:
+        runs = [prepare_runs(replace(first, participant=who), locks)[0] for who in ("01", "02")]
         assert [run.header["kept"]["better_casino"] for run in runs] == ["left", "right"]
         with pytest.raises(BadInput, match="too like 01"):
-            prepare_runs(replace(first, participant="1"), claims)
-    with ExitStack() as claims:
-        (run,) = prepare_runs(replace(first, participant="03"), claims)
+            prepare_runs(replace(first, participant="1"), locks)
+    with ExitStack() as locks:
+        (run,) = prepare_runs(replace(first, participant="03"), locks)
     assert run.header["kept"]["better_casino"] == "left", "a run that never started holds no group"
 
 
-def test_a_second_casino_protocol_needs_a_confirmation_and_keeps_the_cell(tmp_path, hasty):
-    sit(short("casino", tmp_path, mode="real", cell={"better_casino": "right"}), Random(0))
+def test_a_second_casino_protocol_needs_a_confirmation_and_keeps_the_group(tmp_path, hasty):
+    run_carelessly(short("casino", tmp_path, mode="real", cell={"better_casino": "right"}), Random(0))
     second = short("casino-reversed", tmp_path, mode="real")
-    with pytest.raises(BadInput, match="--repeat"), ExitStack() as claims:
-        prepare_runs(second, claims)
-    with ExitStack() as claims:
-        (run,) = prepare_runs(replace(second, repeat_confirmed=True), claims)
+    with pytest.raises(BadInput, match="--repeat"), ExitStack() as locks:
+        prepare_runs(second, locks)
+    with ExitStack() as locks:
+        (run,) = prepare_runs(replace(second, repeat_confirmed=True), locks)
     assert run.header["plans"]["trial"]["given"]["better_casino"] == "right"

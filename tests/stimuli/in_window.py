@@ -39,9 +39,9 @@ def main(width, height, folder):
     size, notes = (int(width), int(height)), {}
     window = visual.Window(size, fullscr=True, units="pix", color="#404040", checkTiming=False, autoLog=False)
 
-    def shoot(stage, screen, name):
+    def shoot(renderer, screen, name):
         window.clearBuffer()
-        stage.draw(screen)
+        renderer.draw(screen)
         window.getMovieFrame(buffer="back").save(folder / f"{name}.bmp")
         window.movieFrames.clear()
 
@@ -49,27 +49,27 @@ def main(width, height, folder):
         return sum(type(thing) is visual.ImageStim for thing in gc.get_objects())
 
     for name, shots in SHOTS.items():
-        stage = Renderer(
+        renderer = Renderer(
             window, look_of(name, **({"women": 1, "men": 0} if "social" in name else {})), px_per_deg(size)
         )
         for shot, screen in shots.items():
-            shoot(stage, screen, shot)
+            shoot(renderer, screen, shot)
 
     if size == (1024, 768):
         gc.disable()
-        stage = Renderer(window, look_of("casino"), px_per_deg(size))
-        stage.load([])
+        renderer = Renderer(window, look_of("casino"), px_per_deg(size))
+        renderer.load([])
         notes["after_load"] = sprites()
         for screen in SHOTS["casino"].values():
             if isinstance(screen, Doors | Machines):
-                stage.draw(screen)
+                renderer.draw(screen)
         notes["after_trials"] = sprites()
         for name, cents in (("after_some_rests", range(500, 580)), ("after_more_rests", range(580, 700))):
             for balance in cents:
-                stage.draw(Rest(1, 4, balance))
+                renderer.draw(Rest(1, 4, balance))
             notes[name] = sprites()
-        shoot(stage, SHOTS["casino"]["rest"], "rest_again")
-        shoot(stage, SHOTS["casino"]["room"], "room_again")
+        shoot(renderer, SHOTS["casino"]["rest"], "rest_again")
+        shoot(renderer, SHOTS["casino"]["room"], "room_again")
     (folder / "notes.json").write_text(json.dumps(notes))
     window.close()
 

@@ -30,12 +30,16 @@ def look_of(name, real=False, **settings):
     return kind(protocol.settings, materials)
 
 
-def prose_of(name):
+def text_screens_of(name):
     rules = protocol_of(name).rules()
     return [
         *(screens.Page(page, n, len(rules.pages)) for n, page in enumerate(rules.pages, 1)),
         *(screens.Question(question) for question in rules.questions),
-        *(screens.Verdict(question, right) for question in rules.questions for right in (True, False)),
+        *(
+            screens.QuestionFeedback(question, right)
+            for question in rules.questions
+            for right in (True, False)
+        ),
         *(screens.PracticeStarts(), screens.TaskStarts(), screens.Ready(), screens.Rest(1, 4, 512)),
         *(screens.Goodbye(None), screens.Paused("The serial box stopped answering. " * 12)),
     ]

@@ -178,11 +178,11 @@ def test_a_turned_or_16_bit_photograph_is_shown_like_a_plain_one(tmp_path):
 def test_a_file_that_changed_since_the_run_began_is_refused_and_a_replay_gets_stand_ins(tmp_path):
     make_set(tmp_path, "plain", size=(80, 100))
     look = social(tmp_path)
-    assert GoNoGoLook.portable(look.materials) == look.materials
+    assert GoNoGoLook.with_substitutes(look.materials) == look.materials
     photograph(tmp_path / "angry/f1.png", level=99)
     with pytest.raises(TaskError, match=r"f1\.png is gone or has changed"):
         all_faces(look)
     shutil.rmtree(tmp_path / "angry")
-    replay = GoNoGoLook(look.settings, GoNoGoLook.portable(look.materials))
+    replay = GoNoGoLook(look.settings, GoNoGoLook.with_substitutes(look.materials))
     assert list(replay.materials["faces"]) == list(look.materials["faces"])
     assert_matched(all_faces(replay))

@@ -25,7 +25,7 @@ from tasks.gonogo.rules import Cue, Outcome
 from tasks.gonogo.settings import PRACTICE_SHAPES, SHAPES
 from tasks.steps import Screen
 from tests.stimuli import looks
-from tests.stimuli.looks import PROTOCOLS, RESOLUTIONS, look_of, painted, prose_of, words_on
+from tests.stimuli.looks import PROTOCOLS, RESOLUTIONS, look_of, painted, text_screens_of, words_on
 
 # Machado, Oliveira & Fernandes (2009), at full severity, for linear RGB.
 VISION = {
@@ -119,20 +119,20 @@ def test_money_is_green_or_red_and_as_wide_as_the_setting_says(currency):
 
 
 @pytest.mark.parametrize("name", PROTOCOLS)
-def test_every_screen_fits_the_usual_displays_and_prose_does_not_overlap(name):
+def test_every_screen_fits_the_usual_displays_and_text_does_not_overlap(name):
     look = look_of(name)
     for resolution in RESOLUTIONS:
-        require_fit(look, prose_of(name), *np.divide(resolution, looks.px_per_deg(resolution)))
-    for screen in prose_of(name):
+        require_fit(look, text_screens_of(name), *np.divide(resolution, looks.px_per_deg(resolution)))
+    for screen in text_screens_of(name):
         texts = [part for part in compose(look, screen) if isinstance(part.drawing, Text)]
         for a, b in combinations(texts, 2):
             room = (np.multiply(a.drawing.size, a.scale) + np.multiply(b.drawing.size, b.scale)) / 2
             assert abs(a.x - b.x) >= room[0] - 1e-6 or abs(a.y - b.y) >= room[1] - 1e-6, screen
 
 
-def test_on_a_small_display_prose_shrinks_and_stimuli_do_not():
+def test_on_a_small_display_text_shrinks_and_stimuli_do_not():
     look = look_of("casino")
-    require_fit(look, prose_of("casino"), 14, 10)
+    require_fit(look, text_screens_of("casino"), 14, 10)
     assert all(part.scale < 1 for part in arrange(look, screens.Page("doors", 1, 5), 14, 10))
     assert all(part.scale == 1 for part in arrange(look, Machines(False, "left"), 14, 10))
 

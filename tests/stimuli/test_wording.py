@@ -14,7 +14,7 @@ from stimuli.text import Text
 from stimuli.wording import BUILT_IN_FILES
 from tasks.errors import TaskError
 from tasks.screens import Rest, TooSlow
-from tests.stimuli.looks import PROTOCOLS, look_of, prose_of, words_on
+from tests.stimuli.looks import PROTOCOLS, look_of, text_screens_of, words_on
 
 # It has Hebrew and Arabic letters.
 DEJAVU = Path(find_spec("matplotlib").origin).parent / "mpl-data/fonts/ttf/DejaVuSans.ttf"
@@ -40,7 +40,7 @@ def test_a_file_lists_only_what_differs(worded):
 
 def test_a_journal_keeps_its_own_wording_and_gets_the_entries_that_it_lacks():
     look = look_of("casino")
-    older = type(look).portable({"wording": {"font": "", "shared.too_slow": "Late"}})
+    older = type(look).with_substitutes({"wording": {"font": "", "shared.too_slow": "Late"}})
     assert older["wording"] == look.wording | {"shared.too_slow": "Late"}
 
 
@@ -62,7 +62,7 @@ def test_every_word_comes_from_the_file_and_every_placeholder_is_filled(worded, 
     )
     text = re.sub(r'"""[^"]+"""|"[^"\n]+"', blanked, re.sub("#.*", "", english))
     look = worded(text, name)
-    for screen in [*prose_of(name)[:-1], TooSlow(1)]:
+    for screen in [*text_screens_of(name)[:-1], TooSlow(1)]:
         assert "ж" in words_on(look, screen)
         assert not re.search("[a-z{}]", words_on(look, screen)), screen
 
@@ -100,7 +100,7 @@ def test_a_font_beside_the_file_is_used_and_a_replay_does_without_it(worded, tmp
     look = worded('font = "ours.ttf"\nshared.too_slow = "לאט מדי"')
     assert {part.drawing.font for part in compose(look, TooSlow(1))} == {str(font)}
     moved = {"wording": look.materials["wording"] | {"font": str(tmp_path / "gone.ttf")}}
-    assert type(look).portable(moved)["wording"]["font"] == ""
+    assert type(look).with_substitutes(moved)["wording"]["font"] == ""
 
 
 def ink(text, **options):

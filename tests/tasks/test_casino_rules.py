@@ -67,7 +67,7 @@ def test_the_played_machines_key_does_nothing_and_is_logged():
         (["f", "f", None], "slot_timeout", "timeout/slot2", -1),
     ],
 )
-def test_a_missed_window_ends_a_trial_that_still_counts(keys, status, marker, cents):
+def test_a_timeout_ends_a_trial_that_still_counts(keys, status, marker, cents):
     journal = play("casino", "blocks=1", "trials_per_block=2", "door_penalty_cents=2", script=pressing(*keys))
     rows, steps = trial_rows(journal), timeline(journal)
     assert [(row["status"], row["cents"], row["win"]) for row in rows] == [(status, cents, None)] * 2

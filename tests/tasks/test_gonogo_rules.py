@@ -112,7 +112,7 @@ def test_the_circle_goes_at_the_press_unless_set_to_stay(ends, lasts):
         ({"target": [0.301, 0.305]}, 1, 0, 0),
     ],
 )
-def test_a_press_belongs_to_the_window_that_its_time_falls_in(presses, go, early, late):
+def test_a_press_belongs_to_the_response_window_that_its_time_falls_in(presses, go, early, late):
     journal = play("gonogo-monetary", FEW, script=on(**presses))
     assert {(row["go"], row["early_press"], row["late_press"]) for row in trial_rows(journal)} == {
         (go, early, late)

@@ -1,4 +1,4 @@
-"""Following a sitting's journals while another process writes them."""
+"""Reading a session's journals while another process writes them."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,20 +8,20 @@ from cuelock.data.locks import is_running
 from cuelock.data.notes import Note, Notes
 from cuelock.data.progress import Progress
 from cuelock.launcher.requests import folder_for
-from cuelock.launcher.sittings import Sitting, has_ended, sittings
+from cuelock.launcher.sessions import Session, find_sessions, has_ended
 
 
-class Follower:
-    """`paths` are in the order of play. A poll reads only what was added since the last."""
+class SessionReader:
+    """`paths` are in the order of the runs. A poll reads only what was added since the last."""
 
     def __init__(self, paths: Sequence[Path]) -> None:
         self.paths = paths
         self.parts: dict[Path, Progress] = {}
-        self.moving = False
-        """Whether anything has been written since the following began."""
+        self.has_new_events = False
+        """Whether any event has been written since this object was made."""
         self._readers = {path: EventReader(path) for path in paths}
         self.poll()
-        self.moving = False
+        self.has_new_events = False
 
     def poll(self) -> None:
         for path in self.paths:
@@ -29,7 +29,7 @@ class Follower:
                 self.parts[path] = Progress(read_header(path))
             if path in self.parts and (events := self._readers[path].read()):
                 self.parts[path].add(events)
-                self.moving = True
+                self.has_new_events = True
 
     @property
     def current(self) -> Path | None:
@@ -40,8 +40,8 @@ class Follower:
     def finished(self) -> bool:
         return all(path in self.parts and self.parts[path].finished for path in self.paths)
 
-    def stamp(self, kind: str) -> Note | None:
-        """Note that something happens now. Before the run has begun there is nowhere to note it."""
+    def add_note(self, kind: str) -> Note | None:
+        """Add a note with the current time and trial. Return None if no run has begun."""
         self.poll()
         if self.current is None:
             return None
@@ -50,15 +50,15 @@ class Follower:
         return Notes(self.current).add(kind, trial=begun, phase=progress.phase)
 
 
-class Lookout:
+class RunFinder:
     """Finds a run that this launcher did not start: one from a terminal, or from before it was reopened."""
 
     def __init__(self) -> None:
         self.changed = False
         self._sizes: dict[Path, int] = {}
 
-    def running(self) -> Sitting | None:
-        """Only a journal that has grown has its claim tried."""
+    def running(self) -> Session | None:
+        """Return the running session. Only the locks of journals that have grown are tested."""
         self.changed = False
         for folder in (folder_for(dry_run=False), folder_for(dry_run=True)):
             for path in folder.journals():
@@ -66,5 +66,5 @@ class Lookout:
                 if self._sizes.get(path) != size:
                     self._sizes[path], self.changed = size, True
                     if not has_ended(path) and path in folder.runs and is_running(path):
-                        return next(sitting for sitting in sittings(folder) if path in sitting.paths)
+                        return next(session for session in find_sessions(folder) if path in session.paths)
         return None

@@ -1,4 +1,4 @@
-"""Aligning and reporting: commands that run in a window of their own while the operator waits."""
+"""Running `align` and `analyse` in a dialog that shows their output."""
 
 from collections.abc import Callable, Sequence
 from html import escape
@@ -10,21 +10,21 @@ from PyQt6.QtWidgets import QDialog, QFileDialog, QInputDialog, QTextBrowser, QW
 
 from cuelock.data.folder import DataFolder
 from cuelock.errors import BadInput
-from cuelock.launcher.child import Child
-from cuelock.launcher.sittings import Sitting
-from cuelock.launcher.widgets import across, button, card, down, label, say
+from cuelock.launcher.child_process import ChildProcess
+from cuelock.launcher.sessions import Session
+from cuelock.launcher.widgets import button, card, hbox, label, show_message, vbox
 
 POLL_MS = 200
 RECORDINGS = "Recordings (*.vhdr *.bdf *.edf *.cnt *.set *.fif *.xdf *.xdfz *.cdt *.dat *.raw);;All files (*)"
 ALL_PARTS = "all of them"
 
 
-def align(parent: QWidget, sitting: Sitting) -> None:
-    who = sitting.participant
+def align(parent: QWidget, session: Session) -> None:
+    who = session.participant
     recording, _ = QFileDialog.getOpenFileName(parent, f"The EEG recording of {who}", "", RECORDINGS)
     if not recording:
         return
-    journals = {path.stem.rpartition("task-")[2]: path for path in sitting.begun}
+    journals = {path.stem.rpartition("task-")[2]: path for path in session.begun}
     if len(journals) > 1:
         options = [ALL_PARTS, *journals]
         part, agreed = QInputDialog.getItem(parent, "cuelock", "Which tasks does it hold?", options, 0, False)
@@ -34,13 +34,13 @@ def align(parent: QWidget, sitting: Sitting) -> None:
     for name, journal in journals.items():
         title = f"{who} · {name} · {Path(recording).name}"
         arguments = ["align", "--", str(journal), recording]
-        if not Errand(parent, title, arguments, lambda child: child.result("verdict")).run():
+        if not CommandWindow(parent, title, arguments, lambda child: child.result("verdict")).run():
             return
 
 
 def report(parent: QWidget, folder: DataFolder) -> None:
     arguments, page = ["analyse", "--", str(folder.root)], folder.report_folder.absolute() / "report.html"
-    Errand(parent, f"Report on “{folder.root}”", arguments, lambda _: _open_report(page)).run()
+    CommandWindow(parent, f"Report on “{folder.root}”", arguments, lambda _: _open_report(page)).run()
 
 
 def _open_report(page: Path) -> str:
@@ -49,23 +49,23 @@ def _open_report(page: Path) -> str:
     return "The report opens in your browser."
 
 
-class Errand(QDialog):
-    """Modal, so that no task starts while the PC is busy. `conclude` puts a success into one line."""
+class CommandWindow(QDialog):
+    """Modal, so that no task starts while the PC is busy. `conclude` gives the line shown on success."""
 
     def __init__(
-        self, parent: QWidget, title: str, arguments: Sequence[str], conclude: Callable[[Child], str]
+        self, parent: QWidget, title: str, arguments: Sequence[str], conclude: Callable[[ChildProcess], str]
     ) -> None:
         super().__init__(parent)
         self.setWindowTitle(f"cuelock: {arguments[0]}")
         self._conclude, self._shown = conclude, 0
         self._state, self._problem = label("Working…", "heading"), label("", "problem")
         self._text, self._close = QTextBrowser(), button("Stop", self.reject)
-        layout = down(label(title, "title"), self._state, self._problem, card(self._text))
-        layout.addLayout(across(None, self._close))
+        layout = vbox(label(title, "title"), self._state, self._problem, card(self._text))
+        layout.addLayout(hbox(None, self._close))
         layout.setStretch(3, 1)
         self.setLayout(layout)
         self.resize(820, 480)
-        self._child, self._timer = Child(arguments), QTimer(self)
+        self._child, self._timer = ChildProcess(arguments), QTimer(self)
         self._timer.timeout.connect(self._poll)
 
     def run(self) -> bool:
@@ -87,8 +87,8 @@ class Errand(QDialog):
             return
         self._timer.stop()
         self._close.setText("Close")
-        say(self._state, "")
-        if complaint := self._child.complaint():
-            say(self._problem, complaint)
+        show_message(self._state, "")
+        if failure := self._child.failure():
+            show_message(self._problem, failure)
         else:
-            say(self._state, self._conclude(self._child))
+            show_message(self._state, self._conclude(self._child))

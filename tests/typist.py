@@ -8,7 +8,7 @@ import psutil
 from tests.lab import wait_for
 
 
-class Seat:
+class Typist:
     def __init__(self, bench_process, journal):
         """`bench_process` is the bench that runs the task. Events already in `journal` are passed over."""
         from Xlib.display import Display

@@ -1,4 +1,4 @@
-"""Who has done what: the journals of a data folder, grouped as they were started."""
+"""The sessions in a data folder: its journals, grouped as they were started."""
 
 import json
 import os
@@ -25,8 +25,8 @@ TAIL_BYTES = 32_000
 
 
 @dataclass(frozen=True)
-class Sitting:
-    """One participant's protocol. `paths` also has the journal of a half that has not begun."""
+class Session:
+    """One participant's runs of one protocol. `paths` includes the runs that have not begun."""
 
     paths: tuple[Path, ...]
     headers: tuple[dict[str, Any], ...]
@@ -60,9 +60,9 @@ class Sitting:
                     progress = Progress.of(read_journal(path))
                 except BadInput:
                     return "Damaged journal"
-                half = f"Part {len(self.begun)}: stopped" if len(self.paths) > 1 else "Stopped"
-                return f"{half} at {progress.trials_done} of {progress.header['trials']}"
-        return f"Stopped after part {len(self.begun)} of {len(self.paths)}"
+                stopped = f"Run {len(self.begun)}: stopped" if len(self.paths) > 1 else "Stopped"
+                return f"{stopped} at {progress.trials_done} of {progress.header['trials']}"
+        return f"Stopped after run {len(self.begun)} of {len(self.paths)}"
 
 
 def protocol_of(journal: Path, header: dict[str, Any]) -> str:
@@ -71,42 +71,41 @@ def protocol_of(journal: Path, header: dict[str, Any]) -> str:
     return name if is_built_in(name) or Path(name).parent.name else str(locate(journal, name))
 
 
-def sittings(folder: DataFolder) -> list[Sitting]:
+def find_sessions(folder: DataFolder) -> list[Session]:
     """Return the newest first."""
     headers = {path: read_header(path) for path in folder.runs}
-    load = cache(programme_or_none)
+    load = cache(protocol_or_none)
 
-    def group() -> Iterator[Sitting]:
+    def group() -> Iterator[Session]:
         left = dict(headers)
         while left:
             path, header = next(iter(left.items()))
-            paths, programme = [path], load(protocol_of(path, header))
-            if programme and programme.factor in header["kept"]:
-                labels = [protocol.settings.label for protocol in programme.in_order(header["kept"])]
+            paths, session_protocol = [path], load(protocol_of(path, header))
+            if session_protocol and session_protocol.factor in header["kept"]:
+                labels = [protocol.settings.label for protocol in session_protocol.in_order(header["kept"])]
                 parts = [folder.journal_path(header["participant"], label) for label in labels]
                 if path in parts:
-                    # A half that was run under another protocol has a row of its own.
+                    # A run that was started under another protocol has a row of its own.
                     paths = [p for p in parts if headers.get(p, header)["protocol"] == header["protocol"]]
-            yield Sitting(tuple(paths), tuple(left.pop(one) for one in paths if one in left))
+            yield Session(tuple(paths), tuple(left.pop(one) for one in paths if one in left))
 
-    return sorted(group(), key=lambda sitting: sitting.last_written, reverse=True)
+    return sorted(group(), key=lambda session: session.last_written, reverse=True)
 
 
-def counts_line(folder: DataFolder, listed: Sequence[Sitting]) -> str:
-    """Say how full the levels are. The journals know only the taken ones, and the protocols the rest."""
+def counts_line(folder: DataFolder, listed: Sequence[Session]) -> str:
+    """Count the participants at each counterbalancing level. The protocols supply the empty levels."""
     unread = ", ".join(path.name for path in folder.journals() if path not in folder.runs)
     unread = unread and f"  Damaged, renamed or copied, and not listed: {unread}."
     if not listed:
-        return f"Nobody has been run here yet.{unread}"
+        return f"There are no sessions yet.{unread}"
     included = [levels_of(kept) for who, kept in folder.kept.items() if who not in folder.excluded]
     filled = Counter(pair for levels in included for pair in levels.items())
     used = {factor for kept in folder.kept.values() for factor in levels_of(kept)}
     # A protocol that is run alone can also count towards the order of a built-in one.
-    for programme in filter(
-        None, map(programme_or_none, {*BUILT_IN_PROTOCOLS, *(one.protocol for one in listed)})
-    ):
-        for factor in used & programme.factors.keys():
-            filled.update({(factor, level): 0 for level in programme.factors[factor]})
+    names = {*BUILT_IN_PROTOCOLS, *(one.protocol for one in listed)}
+    for session_protocol in filter(None, map(protocol_or_none, names)):
+        for factor in used & session_protocol.factors.keys():
+            filled.update({(factor, level): 0 for level in session_protocol.factors[factor]})
     factors: dict[str, list[str]] = {}
     for (factor, level), count in sorted(filled.items()):
         factors.setdefault(factor.capitalize(), []).append(f"{level} {count}")
@@ -115,15 +114,15 @@ def counts_line(folder: DataFolder, listed: Sequence[Sitting]) -> str:
     return "  ".join(parts).replace("_", " ") + unread
 
 
-def programme_or_none(name: str) -> SessionProtocol | None:
-    """A lab's script has one part and is not loaded just to learn that."""
+def protocol_or_none(name: str) -> SessionProtocol | None:
+    """Return None for a faulty protocol, and for a lab's script, which is always a single run."""
     with suppress(*INPUT_ERRORS):
         return None if name.lower().endswith(".py") else load_protocol(name)
     return None
 
 
 def has_ended(path: Path) -> bool:
-    """From the journal's end alone, so that a whole study is listed at once."""
+    """Return True if the run is finished. Only the journal's end is read, for speed."""
     with path.open("rb") as file:
         file.seek(max(0, file.seek(0, os.SEEK_END) - TAIL_BYTES))
         lines = [line for line in file if b'"goodbye"' in line]

@@ -1,4 +1,4 @@
-"""The list of who has done what, and what can be done with a row of it."""
+"""The list of sessions, and the buttons that act on the selected one."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -9,18 +9,18 @@ from PyQt6.QtWidgets import QAbstractItemView, QInputDialog, QTableWidgetItem, Q
 from cuelock.data.counterbalance import levels_of
 from cuelock.data.folder import DataFolder
 from cuelock.data.locations import file_name
-from cuelock.launcher import errands
-from cuelock.launcher.following import Follower
+from cuelock.launcher import command_window
 from cuelock.launcher.notes_window import NotesWindow
-from cuelock.launcher.results import show_sitting
-from cuelock.launcher.sittings import Sitting, counts_line, sittings
-from cuelock.launcher.widgets import AMBER, GREEN, GREY, across, button, confirm, down, label, table
+from cuelock.launcher.results import show_session
+from cuelock.launcher.session_reader import SessionReader
+from cuelock.launcher.sessions import Session, counts_line, find_sessions
+from cuelock.launcher.widgets import AMBER, GREEN, GREY, button, confirm, hbox, label, table, vbox
 
 
-class Roster(QWidget):
-    def __init__(self, resume: Callable[[Sitting], None]) -> None:
+class SessionList(QWidget):
+    def __init__(self, resume: Callable[[Session], None]) -> None:
         super().__init__()
-        self._sittings: list[Sitting] = []
+        self._sessions: list[Session] = []
         self._folder: DataFolder
         self.heading, self.counts = label("", "heading"), label("", "muted")
         self.table = table("ID", "Protocol", "When", "Group", "State")
@@ -33,55 +33,55 @@ class Roster(QWidget):
         self._buttons = (
             self._resume,
             button("Payment and debrief", lambda: self._show_result(self._chosen, resume)),
-            button("Align a recording…", lambda: errands.align(self, self._chosen)),
+            button("Align a recording…", lambda: command_window.align(self, self._chosen)),
             button("Notes…", lambda: NotesWindow(self, self._chosen.begun).exec()),
             self._exclude,
         )
-        self._report = button("Report", lambda: errands.report(self, self._folder))
-        top = across(self.heading, self._report)
+        self._report = button("Report", lambda: command_window.report(self, self._folder))
+        top = hbox(self.heading, self._report)
         top.setStretch(0, 1)
-        layout = down(top, self.table, self.counts, across(*self._buttons, None))
+        layout = vbox(top, self.table, self.counts, hbox(*self._buttons, None))
         layout.setContentsMargins(0, 0, 0, 0)
         self.setLayout(layout)
 
     @property
-    def _chosen(self) -> Sitting:
-        return self._sittings[self.table.selectedItems()[0].row()]
+    def _chosen(self) -> Session:
+        return self._sessions[self.table.selectedItems()[0].row()]
 
     def show_folder(self, folder: DataFolder) -> None:
         chosen = self._chosen.paths if self.table.selectedItems() else ()
         # Emptied first, so that a folder which cannot be read never shows another's rows.
         self.table.setRowCount(0)
         self._enable()
-        self.heading.setText(f"Who has done what, in the folder “{folder.root}”")
-        self._folder, self._sittings, excluded = folder, sittings(folder), folder.excluded
-        items = [self._row(sitting, excluded.get(sitting.participant)) for sitting in self._sittings]
+        self.heading.setText(f"Sessions in the folder “{folder.root}”")
+        self._folder, self._sessions, excluded = folder, find_sessions(folder), folder.excluded
+        items = [self._row(session, excluded.get(session.participant)) for session in self._sessions]
         self.table.setRowCount(len(items))
         for row, cells in enumerate(items):
             for column, cell in enumerate(cells):
                 self.table.setItem(row, column, cell)
-        if self._sittings and not (last := self._sittings[0]).finished and last.participant not in excluded:
+        if self._sessions and not (last := self._sessions[0]).finished and last.participant not in excluded:
             self.select(last.paths)
         self.select(chosen)
         self._enable()
-        self.counts.setText(counts_line(folder, self._sittings))
+        self.counts.setText(counts_line(folder, self._sessions))
 
     def select(self, paths: Sequence[Path]) -> None:
-        for row, sitting in enumerate(self._sittings):
-            if set(sitting.paths) & set(paths):
+        for row, session in enumerate(self._sessions):
+            if set(session.paths) & set(paths):
                 self.table.selectRow(row)
 
-    def _show_result(self, sitting: Sitting, resume: Callable[[Sitting], None]) -> None:
-        if show_sitting(self, Follower(sitting.paths)):
-            resume(sitting)
+    def _show_result(self, session: Session, resume: Callable[[Session], None]) -> None:
+        if show_session(self, SessionReader(session.paths)):
+            resume(session)
 
-    def _row(self, sitting: Sitting, excluded: str | None) -> list[QTableWidgetItem]:
-        group = ", ".join(levels_of(sitting.headers[0]["kept"]).values()).replace("_", " ")
-        name = file_name(sitting.protocol).removesuffix(".toml")
-        state = f"Excluded: {excluded}" if excluded else sitting.state()
-        texts = (sitting.participant, name, f"{sitting.last_written:%Y-%m-%d %H:%M}", group, state)
+    def _row(self, session: Session, excluded: str | None) -> list[QTableWidgetItem]:
+        group = ", ".join(levels_of(session.headers[0]["kept"]).values()).replace("_", " ")
+        name = file_name(session.protocol).removesuffix(".toml")
+        state = f"Excluded: {excluded}" if excluded else session.state()
+        texts = (session.participant, name, f"{session.last_written:%Y-%m-%d %H:%M}", group, state)
         items = [QTableWidgetItem(f"{text}  ") for text in texts]
-        items[-1].setForeground(QColor(GREEN if sitting.finished else AMBER))
+        items[-1].setForeground(QColor(GREEN if session.finished else AMBER))
         for item in items if excluded else ():
             item.setForeground(QColor(GREY))
         return items

@@ -1,4 +1,4 @@
-"""The operator's screens in the task's own window: the keys to press, and the ruler."""
+"""The screens of the rig check in the PsychoPy window: the keys to press, and the ruler."""
 
 import time
 from collections.abc import Collection, Iterator
@@ -18,24 +18,24 @@ _, ACCENT, MUTED = ON_DARK
 POLL_S = 0.01
 
 
-class _Board(Screen):
+class _CheckScreen(Screen):
     parts: tuple[Placed, ...]
 
 
-class _BoardLook(Look[Any]):
+class _CheckLook(Look[Any]):
     def __init__(self) -> None:
-        """A board brings its own drawings, so it needs no protocol."""
+        """The screen holds its own drawings, so no protocol is needed."""
 
     def scene(self, screen: Screen) -> Scene:
-        assert isinstance(screen, _Board)
+        assert isinstance(screen, _CheckScreen)
         return screen.parts
 
 
 def show(window: Window, scene: Scene, px_per_unit: float) -> None:
     from stimuli.renderer import Renderer
 
-    stage = Renderer(window.psychopy, _BoardLook(), px_per_unit)
-    window.draw(lambda: stage.draw(_Board(tuple(part.at() for part in scene))), flash=False)
+    renderer = Renderer(window.psychopy, _CheckLook(), px_per_unit)
+    window.draw(lambda: renderer.draw(_CheckScreen(tuple(part.at() for part in scene))), flash=False)
     window.flip(lambda: None)
 
 
@@ -47,7 +47,7 @@ def presses(window: Window, keyboard: RawKeyboard, seconds: float) -> Iterator[s
         if PAUSE_KEY in keys:
             return
         yield keys
-        window.pump()
+        window.handle_events()
         time.sleep(POLL_S)
 
 
@@ -63,13 +63,13 @@ def keys_scene(keys: Collection[str], arrived: Collection[str]) -> Scene:
         [Text("Key check", 1.0, ACCENT, bold=True)],
         [Text("For the experimenter: press each of these on the participant's keyboard.", 0.62)],
         *(row(*caps[first : first + 6]) for first in range(0, len(caps), 6)),
-        [Text("Escape gives up.", 0.55, MUTED)],
+        [Text("Escape cancels.", 0.55, MUTED)],
         gap=1,
     )
 
 
 def ruler_scene(length_cm: int) -> Scene:
-    """In centimetres."""
+    """Return a ruler whose unit is the centimetre."""
     ruler: list[Placed] = [Box(length_cm, 0.04, WHITE).at(0, 0)]
     for half in range(2 * length_cm + 1):
         x, tall = (half - length_cm) / 2, 0.35 if half % 2 else 0.7

@@ -7,12 +7,14 @@ from stimuli.drawing import Box
 from tasks import screens
 from tasks.casino.rules import Machines
 from tests.stimuli import looks
-from tests.stimuli.looks import PROTOCOLS, look_of, prose_of, words_on
+from tests.stimuli.looks import PROTOCOLS, look_of, text_screens_of, words_on
 
 
 def test_the_instructions_take_numbers_keys_and_currency_from_the_protocol():
     changes = {"win_cents": 250, "currency": "€", "keys.left": "a", "timing.door_window": 2.5}
-    text = "\n".join(words_on(look_of("casino", **changes), screen) for screen in prose_of("casino")[:3])
+    text = "\n".join(
+        words_on(look_of("casino", **changes), screen) for screen in text_screens_of("casino")[:3]
+    )
     assert all(part in text for part in ("win €2.50", "lose €0.10", "Press A for", "2.5 seconds"))
     assert "$" not in text
 
@@ -22,7 +24,7 @@ def test_the_instructions_take_numbers_keys_and_currency_from_the_protocol():
 )
 def test_the_instructions_and_questions_agree_with_the_rules_on_what_wins(name, good, total, colour):
     look, answers = look_of(name), looks.protocol_of(name).rules().questions
-    text = "\n".join(words_on(look, screen) for screen in prose_of(name))
+    text = "\n".join(words_on(look, screen) for screen in text_screens_of(name))
     assert f"{good} points is the good result" in text and f"turns {colour} and you win" in text
     assert f"A total of {total} points always wins" in text
 
@@ -35,11 +37,11 @@ def test_the_instructions_and_questions_agree_with_the_rules_on_what_wins(name, 
 
 
 @pytest.mark.parametrize("name", PROTOCOLS)
-def test_a_verdict_keeps_the_question_and_marks_the_card_that_the_rules_accept(name):
+def test_the_feedback_keeps_the_question_and_marks_the_card_that_the_rules_accept(name):
     look = look_of(name)
     for question, side in looks.protocol_of(name).rules().questions.items():
         for correct in (True, False):
-            screen = screens.Verdict(question, correct)
+            screen = screens.QuestionFeedback(question, correct)
             words = words_on(look, screen)
             assert look.say(f"{question}_question.text") in words
             assert ("tell the experimenter" in words) == (question == "colour" and not correct)
@@ -50,7 +52,7 @@ def test_a_verdict_keeps_the_question_and_marks_the_card_that_the_rules_accept(n
 
 @pytest.mark.parametrize(("name", "rounds"), [("casino", 152), ("gonogo-social", 180)])
 def test_the_first_page_alone_welcomes_and_gives_the_number_of_rounds(name, rounds):
-    first, second = (words_on(look_of(name), screen) for screen in prose_of(name)[:2])
+    first, second = (words_on(look_of(name), screen) for screen in text_screens_of(name)[:2])
     assert "Welcome" in first and f"has {rounds} rounds" in first and "Welcome" not in second
 
 
@@ -73,5 +75,5 @@ def test_one_second_is_singular():
 
 def test_the_social_version_never_mentions_money():
     look = look_of("gonogo-social")
-    lessons = [screen for screen in prose_of("gonogo-social") if not isinstance(screen, screens.Rest)]
+    lessons = [screen for screen in text_screens_of("gonogo-social") if not isinstance(screen, screens.Rest)]
     assert not any("$" in words_on(look, screen) for screen in [*lessons, screens.Rest(1, 18, None)])

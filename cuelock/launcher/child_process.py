@@ -1,4 +1,4 @@
-"""A `cuelock` command in a process of its own, which outlives the launcher unharmed."""
+"""A `cuelock` command in its own process, which continues if the launcher closes."""
 
 import json
 import os
@@ -20,8 +20,8 @@ else:
     OWN_CONSOLE = 0
 
 
-class Child:
-    """It prints to files: a pipe could fill up, or break when the launcher goes."""
+class ChildProcess:
+    """It prints to files: a pipe could fill up, or break when the launcher closes."""
 
     def __init__(self, arguments: Sequence[str]) -> None:
         self._folder = Path(tempfile.mkdtemp(prefix="cuelock-"))
@@ -52,7 +52,7 @@ class Child:
     def result(self, field: str) -> str:
         return read_result(self._result).get(field, "")
 
-    def complaint(self) -> str:
+    def failure(self) -> str:
         """Return why the command failed, or "" if it did not."""
         if not self.process.returncode:
             return ""
