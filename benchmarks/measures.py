@@ -29,7 +29,7 @@ class Measures:
     markers: int = 0
     markers_lost: int = 0
     screens: int = 0
-    screens_off: int = 0
+    mistimed_screens: int = 0
     screens_short: int = 0
     late_frames: int = 0
     late_frames_journalled: int = 0
@@ -74,7 +74,7 @@ def measure_peer(out: Path, hz: float = 60) -> Measures:
         (common.FEEDBACK_CODE, common.CUE_CODE): common.FEEDBACK + common.ITI,
     }
     errors = [round((b - a - due[x, y]) * hz) for (a, x), (b, y) in pairwise(onsets) if (x, y) in due]
-    result.screens, result.screens_off = len(errors), sum(map(bool, errors))
+    result.screens, result.mistimed_screens = len(errors), sum(map(bool, errors))
     return result
 
 
@@ -125,11 +125,11 @@ def _screens(result: Measures, log: Log, screens: list[dict], answers: list[floa
             # The program learns of a press a fraction of a millisecond after the bench makes it.
             frames_off = 0 if abs(error_s) < 0.5 / hz + 0.001 else round(error_s * hz)
         elif "closes" in screen and (following["screen"] != "blank" or _any_within(answers, onset, end)):
-            continue  # It ends on a press or a time-out, and has no frame of its own to keep.
+            continue  # It ends on a press or a timeout, and has no frame of its own to keep.
         else:
             frames_off = round((end - onset) * hz) - max(1, round(screen["seconds"] * hz))
         result.screens += 1
-        result.screens_off += frames_off != 0
+        result.mistimed_screens += frames_off != 0
         result.screens_short += frames_off < 0
         result.late_frames += max(0, frames_off)
 

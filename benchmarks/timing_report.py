@@ -23,7 +23,7 @@ def tables(results: dict[str, Measures], memories: dict[str, list[float]]) -> st
     builder_ms = np.median(results[BUILDER].after_key) if BUILDER in results else np.nan
     heading = ["Run", "After refresh", "After key", "× Builder", "Pulse error, 95%", "Markers lost"]
     beside_peers = table(
-        [*heading, "Screens off", "First frame, s"],
+        [*heading, "Mistimed screens", "First frame, s"],
         [
             [
                 name,
@@ -32,7 +32,7 @@ def tables(results: dict[str, Measures], memories: dict[str, list[float]]) -> st
                 f"{builder_ms / np.median(run.after_key):.0f}",
                 f"{np.percentile(np.abs(np.subtract(run.widths, PULSE_MS)), 95):.2f}",
                 f"{run.markers_lost} of {run.markers}",
-                f"{run.screens_off} of {run.screens}",
+                f"{run.mistimed_screens} of {run.screens}",
                 run.first_frame_s,
             ]
             for name, run in results.items()
@@ -57,7 +57,7 @@ def tables(results: dict[str, Measures], memories: dict[str, list[float]]) -> st
         "Earliest trigger",
         "Shortest pulse, gap",
         "Worst feedback",
-        "Late frames: journal, bench",
+        "Dropped frames: journal, bench",
     ]
     limits = table(
         [*heading, "Screens cut short", "Memory, MB: midway, end"],

@@ -31,7 +31,9 @@ def marker_table(task: Task[Any]) -> dict[str, Marker]:
         if name in SHARED:
             raise TaskError(f"The marker name {name!r} is reserved.", "Choose another.")
         if not 1 <= marker.code <= HIGHEST_CODE:
-            raise TaskError(f"Marker {name!r} has code {marker.code}.", f"Use 1 to {HIGHEST_CODE}.")
+            raise TaskError(
+                f"Marker {name!r} has code {marker.code}.", f"Choose one from 1 to {HIGHEST_CODE}."
+            )
         if owners.setdefault(marker.code, name) != name:
             raise TaskError(f"Markers {owners[marker.code]!r} and {name!r} share a code.", "Change one.")
         table[name] = marker

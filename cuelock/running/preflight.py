@@ -85,7 +85,9 @@ def _require_valid_step(
     if unknown := {*(step.facts or ()), *filter(None, [step.stray])} - columns:
         raise BadInput(f"{protocol.task} fills a column {min(unknown)!r}.", "Add it to the task's `columns`.")
     if isinstance(step, Ask) and (unlisted := {*step.options} - {*keys}):
-        raise BadInput(f"{protocol.task} asks for the key {min(unlisted)!r}.", "Add it to its `keys`.")
+        raise BadInput(
+            f"{protocol.task} asks for the key {min(unlisted)!r}.", "Add it to the settings' `keys`."
+        )
     try:
         hash(step.screen)
     except TypeError:

@@ -151,7 +151,9 @@ def _compare(line: Event, expected: Event, keys: tuple[str, ...]) -> None:
     for key in keys:
         recorded, given = line.get(key), expected.get(key)
         if recorded != given and recorded != as_stored(given):
-            raise Difference(f"{_name(line)}: the journal has {key} {recorded!r}, the rules give {given!r}.")
+            raise Difference(
+                f"{_name(line)}: the journal has {key} {recorded!r}, but the rules give {given!r}."
+            )
 
 
 def _name(line: Event) -> str:

@@ -41,10 +41,10 @@ def test_an_id_is_letters_and_digits(text):
 
 
 @pytest.mark.parametrize(("new", "old"), [("7", "007"), ("p07", "P07"), ("P7", "P07"), ("0", "00")])
-def test_an_id_that_is_too_like_another_is_refused_by_name(new, old):
+def test_an_id_that_is_too_similar_to_another_is_refused_by_name(new, old):
     refuse_similar_id(old, [old, "70", "107"])
     refuse_similar_id("17", [old, "70", "107"])
-    with pytest.raises(BadInput, match=f"too like {old},"):
+    with pytest.raises(BadInput, match=f"too similar to {old},"):
         refuse_similar_id(new, [old])
 
 

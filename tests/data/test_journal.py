@@ -40,8 +40,8 @@ def test_what_a_power_cut_leaves_at_the_end_is_passed_over(path, tail):
     ("old", "new", "words"),
     [
         (b'"format":1', b'"format":2', "Upgrade cuelock"),
-        (b'"format":1', b"", "no journal"),
-        (b'"participant":"01"', b'"participant":"../01"', "no journal"),
+        (b'"format":1', b"", "not a journal"),
+        (b'"participant":"01"', b'"participant":"../01"', "not a journal"),
         (b'{"event":"end"', b'{"eve', "damaged at line 4"),
         (b'{"event":"end"', b'{"event":"ende"', "damaged at line 4"),
     ],

@@ -60,7 +60,7 @@ def ask(protocol, who, *, dry_run=False, group=None):
 
 
 @pytest.mark.parametrize(
-    ("protocol", "who", "cell", "message"),
+    ("protocol", "who", "group", "message"),
     [
         ("", "08", None, "Choose a protocol"),
         ("casino", "0 8", None, "letters"),

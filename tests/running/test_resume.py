@@ -166,7 +166,7 @@ def test_runs_that_start_together_get_different_groups_and_no_look_alike_ids(tmp
     with ExitStack() as locks:
         runs = [prepare_runs(replace(first, participant=who), locks)[0] for who in ("01", "02")]
         assert [run.header["kept"]["better_casino"] for run in runs] == ["left", "right"]
-        with pytest.raises(BadInput, match="too like 01"):
+        with pytest.raises(BadInput, match="too similar to 01"):
             prepare_runs(replace(first, participant="1"), locks)
     with ExitStack() as locks:
         (run,) = prepare_runs(replace(first, participant="03"), locks)
@@ -174,7 +174,7 @@ def test_runs_that_start_together_get_different_groups_and_no_look_alike_ids(tmp
 
 
 def test_a_second_casino_protocol_needs_a_confirmation_and_keeps_the_group(tmp_path, hasty):
-    run_carelessly(short("casino", tmp_path, mode="real", cell={"better_casino": "right"}), Random(0))
+    run_carelessly(short("casino", tmp_path, mode="real", group={"better_casino": "right"}), Random(0))
     second = short("casino-reversed", tmp_path, mode="real")
     with pytest.raises(BadInput, match="--repeat"), ExitStack() as locks:
         prepare_runs(second, locks)
