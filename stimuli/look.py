@@ -129,6 +129,7 @@ class Look(Generic[S]):
         return values
 
     def money(self, cents: int) -> str:
+        """Return an amount, given in hundredths of the currency, in the wording's form."""
         whole, hundredths = divmod(abs(cents), 100)
         parts = {"currency": self.settings.currency, "whole": whole, "hundredths": f"{hundredths:02}"}
         return ("–" if cents < 0 else "") + wording.fill(self.wording["shared.money"], parts)
@@ -152,4 +153,5 @@ class Look(Generic[S]):
         return Keycap(self.text(self.values[f"key_{name}"], 0.52, "#26262B", bold=True))
 
     def instructions(self, name: str) -> str:
+        """Return the text of the instruction page `name`."""
         return self.say(f"{name}.text")

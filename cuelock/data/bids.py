@@ -24,18 +24,18 @@ _SHARED_COLUMNS = {
     "block": {"Description": "The block's number, from 1. A rest lies between two blocks"},
     "cents": {"Description": "The money that the trial won or lost, in hundredths of the currency"},
     "balance_cents": {"Description": "The balance after the trial, in hundredths of the currency"},
-    "late_frames": {"Description": "Dropped frames: by how many refreshes the trial's screens were late"},
+    "late_frames": {"Description": "By how many frames the trial's screens came late, in all"},
 }
 _STATUSES = {
-    "complete": "Completed",
-    "interrupted": "Stopped by a quit or a crash, and not repeated",
+    "complete": "Played to its end",
+    "interrupted": "Cut by a quit or a crash, and not repeated",
     KEYBOARD_LOST: "A keyboard was unplugged, so a press may be missing",
 }
 _PHASES = {
     "ready": "Waiting for the operator to start",
     "instructions": "The instructions",
     "practice": "A practice trial",
-    "questions": "The comprehension questions",
+    "questions": "The questions on the instructions",
     "block": "The fixation that starts a block",
     "trial": "A real trial",
     "rest": "The rest between two blocks",
@@ -142,12 +142,15 @@ def describe_events(journal: Journal, trial_types: set[str]) -> dict[str, Any]:
             "Description": "The marker's code",
             "Levels": {str(marker["code"]): name for name, marker in markers.items()},
         },
-        "response_time": {"Description": "From the screen's onset to the response", "Units": "s"},
+        "response_time": {"Description": "From the flip that opened the window to the press", "Units": "s"},
         "phase": {"Description": "The part of the run", "Levels": _PHASES},
         "source": {"Description": "The kind of event", "Levels": {"screen": "An onset", "press": "A key"}},
-        "stretch": {"Description": "The segment: 1, plus 1 for each resume. Onsets are exact within one"},
+        "stretch": {"Description": "1, and one more after each resume. Onsets are exact within one"},
         "marker_delay": {"Description": "From the event to the start of its pulse", "Units": "s"},
-        "marker_lost": {"Description": "Whether an output missed it", "Levels": {"0": "No", "1": "Yes"}},
+        "marker_lost": {
+            "Description": "Whether an output missed the marker",
+            "Levels": {"0": "No", "1": "Yes"},
+        },
         "StimulusPresentation": {
             "SoftwareName": "cuelock",
             "SoftwareVersion": journal.header["software"]["cuelock"],

@@ -21,7 +21,7 @@ else:
 
 
 class ChildProcess:
-    """It prints to files: a pipe could fill up, or break when the launcher closes."""
+    """Its output goes to a file: a pipe could fill up, or break when the launcher closes."""
 
     def __init__(self, arguments: Sequence[str]) -> None:
         self._folder = Path(tempfile.mkdtemp(prefix="cuelock-"))
