@@ -1,41 +1,42 @@
-"""How a task's screens look: the screens that all tasks share, and the hooks for a task's own."""
+"""A task's stimuli and wording: the class that each task extends."""
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, ClassVar, Generic
 
 from stimuli import wording
-from stimuli.figures import WHITE, Cross, Placed, Scene, span
-from stimuli.layout import Keycap, column, row
+from stimuli.figures import WHITE, Scene
+from stimuli.layout import Keycap, row
 from stimuli.pictures import luminance
-from stimuli.prose import Prose
 from stimuli.text import Text
-from tasks import screens
 from tasks.errors import TaskError
 from tasks.settings import ends
 from tasks.steps import Screen
 from tasks.task import S, Task
 
-# These are read, not measured, so they may shrink to fit. All other screens keep their exact degrees.
-ONE_OFF = (screens.Rest, screens.Goodbye, screens.Paused)
-LESSONS = (screens.Page, screens.Question, screens.Verdict, screens.PracticeStarts, screens.TaskStarts)
-PROSE = (*ONE_OFF, *LESSONS, screens.Ready)
-SMALLEST_PROSE = 0.35
 # The colours of text, titles and hints.
 ON_DARK, ON_LIGHT = (WHITE, "#FFD98A", "#C8C8C8"), ("#000000", "#14143C", "#1E1E1E")
 
 
 class Look(Generic[S]):
-    """A task's look overrides `scene`, and gives the text of its instructions in `pages`."""
+    """A task's stimuli and instructions. A subclass overrides `scene`.
+
+    Attributes
+    ----------
+    pages : dict of str to str
+        The text of each instruction page. `{key_left}` and the like are filled from the protocol.
+    words : dict of str to str
+        Other text, for `say`. A comprehension question x needs x_question.text, .left, .right and .why.
+    section : str
+        The table of a wording file that holds this task's entries.
+    rules : subclass of `Task`, optional
+        If given, the correct answer to a comprehension question is marked after the response.
+    """
 
     pages: ClassVar[Mapping[str, str]] = {}
-    """The text of each page that the task names. `{key_left}` and the like are filled from the protocol."""
     words: ClassVar[Mapping[str, str]] = {}
-    """Other wording, for `say`. A question x needs x_question.text, .left, .right and .why."""
     section: ClassVar[str] = wording.OWN
-    """The table of a wording file that holds this task's entries."""
     rules: ClassVar[type[Task[Any]] | None] = None
-    """The task's rules. With them, the right answer to a question is marked once it has been answered."""
 
     def __init__(self, settings: S, materials: Mapping[str, Any]) -> None:
         self.settings, self.materials = settings, materials
@@ -49,32 +50,57 @@ class Look(Generic[S]):
         return wording.defaults(cls.section, own)
 
     @classmethod
-    def gather(cls, settings: S, real: bool) -> dict[str, Any]:
-        """Read and check what the run needs from disk, and return it as plain data for the journal."""
+    def make_wording(cls, settings: S, changes: Mapping[str, Any]) -> dict[str, str]:
+        """Return the checked wording, with the `changes` of the lab's file in place of the built-in text."""
         original = cls._built_in_wording()
-        texts = wording.replaced(original, settings.wording)
+        texts = wording.replaced(original, changes, settings.wording)
         wording.check(texts, original, cls(settings, {"wording": texts}).values, settings.wording)
-        return {"wording": texts}
+        return texts
 
     @classmethod
-    def portable(cls, materials: Mapping[str, Any]) -> dict[str, Any]:
-        """Return a journal's materials with stand-ins for missing files and entries of the wording."""
+    def load_materials(cls, settings: S, real: bool) -> dict[str, Any]:
+        """Check the task's stimulus files, and return JSON values for `self.materials` and the journal.
+
+        Parameters
+        ----------
+        settings : Settings
+        real : bool
+            False in a dry run or a simulation, where a substitute may be used.
+        """
+        return {}
+
+    @classmethod
+    def missing_folder(cls, settings: S) -> str | None:
+        """Return the name of a folder setting that a real run still needs. The launcher asks for it."""
+        return None
+
+    def describe_materials(self) -> dict[str, str]:
+        """Return a name and a sentence for each material that the rig check should list."""
+        return {}
+
+    @classmethod
+    def with_substitutes(cls, materials: Mapping[str, Any]) -> dict[str, Any]:
+        """Return a journal's materials with substitutes for missing files and entries of the wording."""
         texts = cls._built_in_wording() | materials["wording"]
-        return {
-            **materials,
-            "wording": texts | {"font": texts["font"] if Path(texts["font"]).is_file() else ""},
-        }
+        font = texts["font"] if Path(texts["font"]).is_file() else ""
+        return {**materials, "wording": texts | {"font": font}}
 
     def scene(self, screen: Screen) -> Scene:
-        """Return the drawings of one of the task's own screens, from back to front."""
-        raise TaskError(f"{type(self).__name__} cannot draw {screen}. Add that screen to its `scene`.")
+        """Return the drawings of one of the task's screens, from back to front.
+
+        Parameters
+        ----------
+        screen : Screen
+            As `Task.play` yielded it. cuelock draws `Fixation`, `Blank` and the text screens itself.
+        """
+        raise TaskError(f"{type(self).__name__} cannot draw {screen}.", "Add that screen to its `scene`.")
 
     def illustration(self, name: str) -> Scene:
-        """Return the picture on a page of instructions, up to about 22° by 7°."""
+        """Return the drawings on the instruction page `name`, up to about 22° by 7°."""
         return []
 
     def answers(self, name: str) -> tuple[Scene, Scene]:
-        """Return the left and the right answer to a question."""
+        """Return the drawings of the left and the right answer to the comprehension question `name`."""
         left, right = (self.say(f"{name}_question.{side}") for side in ("left", "right"))
         return [self.text(left, 0.9, wrap=7)], [self.text(right, 0.9, wrap=7)]
 
@@ -84,8 +110,8 @@ class Look(Generic[S]):
         names = {key: name for name, key in self.settings.keys if key in used}
         return row(*([self.keycap(name)] for name in names.values()), gap=0.4)
 
-    def stock(self) -> Iterable[Screen]:
-        """Return screens to load before the run even if a rehearsal does not come upon them."""
+    def preloaded_screens(self) -> Iterable[Screen]:
+        """Return screens to load before the run even if the preflight check does not show them."""
         return []
 
     def placeholders(self) -> dict[str, str]:
@@ -98,29 +124,28 @@ class Look(Generic[S]):
             number = "–".join(f"{end:g}" for end in sorted(set(ends(seconds))))
             unit = self.wording["shared.second" if number == "1" else "shared.seconds"]
             values = {name: number, f"{name}_seconds": wording.fill(unit, {"number": number})} | values
-        keys = {
-            f"key_{name}": self.wording.get(f"keys.{key}", key.upper()) for name, key in self.settings.keys
-        }
-        return values | keys
+        for name, key in self.settings.keys:
+            values[f"key_{name}"] = self.wording.get(f"keys.{key}", key.upper())
+        return values
 
     def money(self, cents: int) -> str:
+        """Return an amount, given in hundredths of the currency, in the wording's form."""
         whole, hundredths = divmod(abs(cents), 100)
         parts = {"currency": self.settings.currency, "whole": whole, "hundredths": f"{hundredths:02}"}
         return ("–" if cents < 0 else "") + wording.fill(self.wording["shared.money"], parts)
 
     def say(self, key: str, **values: object) -> str:
-        """Return an entry of the wording, filled in. The task's own entries need no table name."""
+        """Return the wording's entry `key`, with its placeholders filled from the protocol and `values`."""
         text = self.wording.get(f"{self.section}.{key}", self.wording.get(key))
         if text is None:
-            raise TaskError(
-                f"{type(self).__name__} has no text for {key!r}. Add it to its `pages` or `words`."
-            )
+            name = type(self).__name__
+            raise TaskError(f"{name} has no text for {key!r}.", "Add it to its `pages` or `words`.")
         return wording.fill(text, {**self.values, **values})
 
     def text(
         self, text: str, height: float = 0.62, colour: str = "", bold: bool = False, wrap: float = 23
     ) -> Text:
-        """Return text in the wording's font."""
+        """Return a `Text` in the wording's font. `height` and `wrap` are in degrees."""
         return Text(text, height, colour or self.ink, bold, wrap, self.wording["font"])
 
     def keycap(self, name: str) -> Keycap:
@@ -128,49 +153,5 @@ class Look(Generic[S]):
         return Keycap(self.text(self.values[f"key_{name}"], 0.52, "#26262B", bold=True))
 
     def instructions(self, name: str) -> str:
+        """Return the text of the instruction page `name`."""
         return self.say(f"{name}.text")
-
-    def compose(self, screen: Screen) -> list[Placed]:
-        """Return everything on a screen, from back to front."""
-        return [part.at() for part in self._parts(screen)]
-
-    def _parts(self, screen: Screen) -> Scene:
-        match screen:
-            case screens.Blank():
-                return []
-            case screens.Fixation():
-                return [Cross(colour=self.ink)]
-            case screens.TooSlow():
-                cost = [self.text(self.money(-screen.penalty_cents), 0.8)] if screen.penalty_cents else []
-                return column([self.text(self.say("shared.too_slow"), 1.1, bold=True, wrap=13)], cost, gap=0)
-        if isinstance(screen, PROSE):
-            return Prose(self).compose(screen)
-        scene: Scene | None = self.scene(screen)
-        # A `match` in a task's `scene` that has no case for this screen falls through to None.
-        return Look.scene(self, screen) if scene is None else scene
-
-
-def arrange(look: Look[Any], screen: Screen, width_deg: float, height_deg: float) -> list[Placed]:
-    """Compose a screen for a display of this size. Prose shrinks, to leave the edges empty."""
-    scene = look.compose(screen)
-    width, height = span(scene)
-    if not isinstance(screen, PROSE) or not scene:
-        return scene
-    factor = max(SMALLEST_PROSE, min(1, 0.86 * width_deg / width, 0.92 * height_deg / height))
-    # In coarse steps, so that screens which differ only in a number share their other sprites.
-    return [part.scaled(int(factor * 20 + 1e-9) / 20) for part in scene]
-
-
-def require_fit(look: Look[Any], screens: Iterable[Screen], width_deg: float, height_deg: float) -> None:
-    """Refuse a display that would cut off part of any of these screens."""
-    for screen in (*look.stock(), *screens):
-        width, height = span(arrange(look, screen, width_deg, height_deg))
-        if width > width_deg or height > height_deg:
-            remedy = (
-                "shorten the wording" if isinstance(screen, PROSE) else "make the protocol's stimuli smaller"
-            )
-            raise TaskError(
-                f"The {screen.kind.replace('_', ' ')} screen does not fit: it needs {width:.1f}° × "
-                f"{height:.1f}°, and the display gives {width_deg:.1f}° × {height_deg:.1f}°. Check the rig's "
-                f"diagonal_inch and distance_cm, seat the participant closer, or {remedy}."
-            )

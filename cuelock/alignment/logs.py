@@ -1,6 +1,5 @@
 """The log: a journal, or another program's table with `onset` and `value`."""
 
-import math
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,13 +7,12 @@ from pathlib import Path
 import numpy as np
 
 from cuelock.alignment.markers import Floats, Ints, code_of
-from cuelock.data.files import read_table
+from cuelock.data.files import MISSING_WORDS, parse_number, read_table
 from cuelock.data.folder import DataFolder
 from cuelock.data.journal import Journal, read_journal
 from cuelock.data.tables import EVENT_COLUMNS, MORE_EVENT_COLUMNS, Row, event_rows
 from cuelock.errors import BadInput
 
-_MISSING_WORDS = ("", "n/a", "na", "nan", "none", "null", "#n/a")
 # Digits in groups of three, which are thousands only if another sign marks the decimals.
 _GROUPED = re.compile(r"-?\d{1,3}([,.'\s])\d{3}(?:\1\d{3})*(?!\1)[.,]\d+")
 _KNOWN = ("onset", "value", "stretch", "marker_delay", "source")
@@ -100,16 +98,11 @@ def read_marker_table(path: Path) -> list[Row]:
 
 
 def _number(text: str, column: str, path: Path, line: int) -> float | None:
-    if text.lower() in _MISSING_WORDS:
+    if text.lower() in MISSING_WORDS:
         return None
     grouped = _GROUPED.fullmatch(text)
-    digits = text.replace(grouped[1], "") if grouped else text
-    try:
-        # A comma that is left is a decimal one, as seconds without decimals are of no use here.
-        number = float(digits.replace(",", "."))
-    except ValueError:
-        number = math.nan
-    if not abs(number) < 1e10:
+    number = parse_number(text.replace(grouped[1], "") if grouped else text)
+    if number is None or abs(number) >= 1e10:
         raise BadInput(
             f"{path}, line {line}: `{column}` is {text[:40]!r}.", "Write a number such as 12.5, or n/a."
         )

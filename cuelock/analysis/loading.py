@@ -8,9 +8,10 @@ from pkgutil import resolve_name
 
 from cuelock.analysis.interface import Analysis
 from cuelock.analysis.runs import Run
+from cuelock.built_in import BUILT_IN_TASKS
 from cuelock.data.locations import file_name, locate
 from cuelock.errors import BadInput
-from cuelock.experiment import BUILT_IN_TASKS, load_experiment
+from cuelock.experiment import load_experiment
 
 
 def find_task(journal: Path, task: str) -> str | None:

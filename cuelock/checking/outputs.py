@@ -1,6 +1,5 @@
 """Opening the trigger outputs, and sending test pulses through the scheduler that a run uses."""
 
-import math
 import time
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack
@@ -17,8 +16,8 @@ from tasks.markers import marker_table
 BETWEEN_PULSES_S = 0.5
 LINES = 8
 OPENED = {
-    "parallel": "It opens, and its lines read back 0. Only test pulses try the cable.",
-    "serial": "It opens and takes a byte. A box cannot be read back: test pulses try it.",
+    "parallel": "It opens, and its lines read back 0. Send test pulses to test the cable.",
+    "serial": "It opens and accepts a byte. Send test pulses to test the box and the cable.",
     "lsl": "A recorder or a viewer is connected.",
 }
 
@@ -45,33 +44,31 @@ def open_all(rig: Rig, stack: ExitStack) -> Generator[Item, None, list[Output]]:
     return opened
 
 
-def codes_to_send(programme: SessionProtocol) -> list[tuple[int, str]]:
+def codes_to_send(session: SessionProtocol) -> list[tuple[int, str]]:
     """Return each line on its own, and then each of the protocols' codes, with their names."""
-    tables = [marker_table(protocol.rules()) for protocol in programme.protocols]
+    tables = [marker_table(protocol.rules()) for protocol in session.protocols]
     own = {(marker.code, name) for table in tables for name, marker in table.items()}
     return [(1 << bit, f"bit {bit} alone") for bit in range(LINES)] + sorted(own)
 
 
 def send(outputs: Sequence[Output], codes: Sequence[tuple[int, str]]) -> Iterator[Item]:
     triggers = Triggers(outputs, time.perf_counter)
-    for code, name in codes:
+
+    def advance() -> None:
+        time.sleep(max(0.0, triggers.next_tick - time.perf_counter()))
+        triggers.tick()
+
+    for index, (code, name) in enumerate(codes):
         time.sleep(BETWEEN_PULSES_S)
         try:
             triggers.send(code, time.perf_counter(), screen=True)
-            _finish(triggers)
+            triggers.finish(advance)
         finally:
             # Also after Ctrl-C, so that no line stays high.
-            _finish(triggers)
-            triggers.leave_at_zero()
+            triggers.finish(advance)
         if triggers.faults:
             yield Item(f"Code {code}", FAILED, " ".join(triggers.faults.values()), "Then send them again.")
             return
-        yield Item(f"Code {code}", SENT, name)
+        yield Item(f"Code {code}", SENT, name, code=code, single_bit=index < LINES)
     advice = "The recorder must show the same numbers in the same order. If not, see the wiring pages."
     yield Item("Test pulses", OK, f"{len(codes)} were sent.", advice)
-
-
-def _finish(triggers: Triggers) -> None:
-    while triggers.next_tick < math.inf:
-        time.sleep(max(0.0, triggers.next_tick - time.perf_counter()))
-        triggers.tick()

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from cuelock.cli.options import RigPath
+from cuelock.command_result import add_result
 
 
 def align(
@@ -35,3 +36,4 @@ def align(
             log, recording, out, photodiode, say=typer.echo, at_light=at_light, stream=stream, rig=rig
         )
     typer.echo(f"Verdict    {verdict}")
+    add_result(verdict=verdict)

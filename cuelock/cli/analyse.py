@@ -33,6 +33,7 @@ def analyse(
     from rich.progress import Progress
 
     from cuelock.analysis import study
+    from cuelock.data.folder import DataFolder
     from cuelock.errors import BadInput
 
     if out is None and data.is_file():
@@ -49,7 +50,7 @@ def analyse(
             progress=lambda n, of: bar.update(fitting, completed=n, total=of),
         )
         writing = bar.add_task("Writing", total=None)
-        report = results.write(out or data / "derivatives" / "report")
+        report = results.write(out or DataFolder(data).report_folder)
         bar.update(writing, completed=1, total=1)
 
     quality = results.quality

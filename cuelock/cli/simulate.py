@@ -1,21 +1,19 @@
 """`cuelock simulate`"""
 
-import math
 import secrets
 from typing import Annotated
 
 from typer import Option
 
 from cuelock.cli.options import Changes, DataPath, ProtocolName, Seed, pairs
+from cuelock.data.files import parse_number
 from cuelock.errors import BadInput
 
 
 def simulate(
     protocol: ProtocolName,
     count: Annotated[int, Option("-n", metavar="N", help="How many participants.")] = 1,
-    player: Annotated[
-        str | None, Option(metavar="NAME", help="hierarchical or flat; M3, M2 or M1; or random.")
-    ] = None,
+    player: Annotated[str | None, Option(metavar="NAME", help="A model of the task, or random.")] = None,
     parameter: Annotated[
         list[str] | None, Option(metavar="NAME=VALUE", help="Give every player this value.")
     ] = None,
@@ -23,7 +21,7 @@ def simulate(
     seed: Seed = None,
     changes: Changes = None,
 ) -> None:
-    """Let simulated participants play, with no window and no waiting."""
+    """Simulate participants, without a display and faster than real time."""
     from rich.console import Console
     from rich.progress import track
 
@@ -36,15 +34,12 @@ def simulate(
     job = simulation.Simulation(protocol, tuple(changes or ()), root, seed, player, fixed)
     simulation.require_possible(job, count)
     with assigning(root):
-        simulated = simulation.simulate(job, simulation.recruit(job, count))
+        simulated = simulation.simulate(job, simulation.assign_participants(job, count))
         done = list(track(simulated, "Simulating", count, console=Console(stderr=True)))
     print(f"Simulated {len(done)} (sub-{done[0]} to sub-{done[-1]}) with seed {seed} in {root}")
 
 
 def _number(name: str, text: str) -> float:
-    try:
-        if math.isfinite(number := float(text)):
-            return number
-    except ValueError:
-        pass
-    raise BadInput(f"--parameter {name}={text}: give a number, like 0.2.")
+    if (number := parse_number(text)) is None:
+        raise BadInput(f"--parameter {name}={text} is not a number.", "Give a number, like 0.2.")
+    return number

@@ -4,23 +4,22 @@ import re
 import tomllib
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel
 
+from cuelock.built_in import BUILT_IN_PROTOCOLS, BUILT_IN_TASKS, PROTOCOL_FOLDER
 from cuelock.config.toml_files import MOST_LEVELS, parse_toml, read_toml, validate
 from cuelock.data.journal import Journal, encode
 from cuelock.data.locations import locate
 from cuelock.errors import BadInput
-from cuelock.experiment import BUILT_IN_TASKS, Experiment, load_experiment, load_script
+from cuelock.experiment import Experiment, load_experiment, load_script
 from hardware.keyboard import KEY_NAMES
 from tasks.settings import Settings, flatten, nearest_name
 from tasks.task import Task
 
-FOLDER = Path(str(files("experiments"))) / "protocols"
-BUILT_IN = ("casino", "casino-reversed", "gonogo-monetary", "gonogo-social", "gonogo")
+EXTENDS_EXAMPLE = f'extends = "{BUILT_IN_PROTOCOLS[0]}"'
 
 
 @dataclass(frozen=True)
@@ -35,7 +34,7 @@ class Protocol:
     defaults: Collection[str] = field(default=(), compare=False)
 
     def with_defaults_of(self, recorded: Mapping[str, Any]) -> "Protocol":
-        """A run goes on with the defaults that it began with."""
+        """Restore the script's defaults as they were when a run began, to resume it."""
         values, locations = self.settings.model_dump(), self.settings.locations()
         for name, value in flatten(recorded):
             if name in self.defaults and name not in locations:
@@ -49,10 +48,16 @@ class Protocol:
     def rules(self) -> Task[Any]:
         return self.experiment.rules(self.settings)
 
+    def materials(self, *, real: bool) -> dict[str, Any]:
+        """Read and check the wording and the stimulus files, and return them as the journal stores them."""
+        look, settings = self.experiment.look, self.settings
+        changes = read_toml(Path(settings.wording), allow_line_breaks=True) if settings.wording else {}
+        return {"wording": look.make_wording(settings, changes)} | look.load_materials(settings, real)
+
 
 @dataclass(frozen=True)
 class SessionProtocol:
-    """What `run` is given: one protocol, or several in an order for each level of `factor`."""
+    """A session's runs: one protocol, or several in an order for each level of `factor`."""
 
     name: str
     orders: Mapping[str, Sequence[Protocol]]
@@ -86,22 +91,21 @@ class _Layer:
 def load_protocol(name: str, changes: Sequence[str] = ()) -> SessionProtocol:
     """`name` is a built-in protocol, a TOML file or a task's script; `changes` are KEY=VALUE."""
     layers = [*_layers(name, Path.cwd(), ()), *map(_change, changes)]
-    holder = next((layer for layer in reversed(layers) if "orders" in layer.values), None)
-    if holder is None:
+    setter = next((layer for layer in reversed(layers) if "orders" in layer.values), None)
+    if setter is None:
         return SessionProtocol(name, {"": [_protocol(layers)]})
     try:
-        ((factor, orders),) = holder.values["orders"].items()
-        chains = {level: [_layers(part, holder.folder, ()) for part in orders[level]] for level in orders}
+        ((factor, orders),) = setter.values["orders"].items()
+        chains = {level: [_layers(part, setter.folder, ()) for part in orders[level]] for level in orders}
         (_,) = {tuple(sorted(parts)) for parts in orders.values()}
     except (AttributeError, TypeError, ValueError):
-        raise BadInput(
-            f"{holder.source}: [orders.NAME] must give each level the same protocols, as gonogo.toml does."
-        ) from None
+        remedy = "Give each level a list of the same protocols."
+        raise BadInput(f"{setter.source}: [orders.NAME] is not valid.", remedy) from None
     protocols = {level: [_protocol([*chain, *layers]) for chain in chains[level]] for level in chains}
-    programme = SessionProtocol(name, protocols, factor)
-    if len({*programme.labels}) < max(2, len(programme.labels)):
-        raise BadInput(f"{name}: an order needs two or more protocols, each with a label of its own.")
-    return programme
+    session = SessionProtocol(name, protocols, factor)
+    if len({*session.labels}) < max(2, len(session.labels)):
+        raise BadInput(f"{name}: an order needs two or more protocols.", "Give each a label of its own.")
+    return session
 
 
 def restore_protocol(journal: Journal) -> Protocol:
@@ -113,7 +117,7 @@ def restore_protocol(journal: Journal) -> Protocol:
 
 
 def is_built_in(name: str) -> bool:
-    return name.strip().lower() in BUILT_IN
+    return name.strip().lower() in BUILT_IN_PROTOCOLS
 
 
 def protocol_of_script(script: Any, name: str) -> str:
@@ -122,15 +126,15 @@ def protocol_of_script(script: Any, name: str) -> str:
     A copy of a built-in script that has its own rules or look must run those, and not the protocol's task.
     """
     own, path = getattr(script, "experiment", None), Path(getattr(script, "__file__", "")).resolve()
-    if not isinstance(own, Experiment) or path.parent == FOLDER.parent.resolve():
+    if not isinstance(own, Experiment) or path.parent == PROTOCOL_FOLDER.parent.resolve():
         return name
     protocols = load_protocol(name).protocols
     if any(Path(protocol.task) == path or _is_copy(own, protocol.experiment) for protocol in protocols):
         return name
     if getattr(script, "PROTOCOL", None) != name:
         raise BadInput(
-            f"{path.name} makes an experiment of its own, but launches {name}, which runs another. "
-            f"To run yours with those settings, add the line PROTOCOL = {name!r} to the script."
+            f"{path.name} makes an experiment of its own, but launches {name}, which runs another.",
+            f"To run yours with those settings, add the line PROTOCOL = {name!r} to the script.",
         )
     return str(path)
 
@@ -141,40 +145,44 @@ def _is_copy(own: Experiment, original: Experiment) -> bool:
 
 
 def _layers(name: str, folder: Path, above: tuple[Path, ...]) -> list[_Layer]:
-    path = (FOLDER / f"{name.strip().lower()}.toml" if is_built_in(name) else folder / name).resolve()
+    path = (
+        PROTOCOL_FOLDER / f"{name.strip().lower()}.toml" if is_built_in(name) else folder / name
+    ).resolve()
     if path.suffix.lower() == ".py" and path.is_file():
         return _script_layers(name, path, above)
     if path in above:
         loop = " → ".join(file.name for file in (*above, path))
-        raise BadInput(f"{above[0]}: `extends` goes round in a loop ({loop}). End it on a built-in protocol.")
+        raise BadInput(f"{above[0]}: `extends` forms a loop ({loop}).", "End it on a built-in protocol.")
     if not path.is_file():
-        nearest = nearest_name(name, [*BUILT_IN, *(file.name for file in folder.glob("*.toml"))])
-        hint = f"Did you mean {nearest}?" if nearest else f"Name a file, or one of: {', '.join(BUILT_IN)}."
-        raise BadInput(f"{f'{above[-1]}: ' if above else ''}There is no protocol {name!r}. {hint}")
+        nearest = nearest_name(name, [*BUILT_IN_PROTOCOLS, *(file.name for file in folder.glob("*.toml"))])
+        hint = (
+            f"Did you mean {nearest}?"
+            if nearest
+            else f"Name a file, or one of: {', '.join(BUILT_IN_PROTOCOLS)}."
+        )
+        raise BadInput(f"{f'{above[-1]}: ' if above else ''}There is no protocol {name!r}.", hint)
     values = read_toml(path)
     parent = values.pop("extends", None)
     if parent is not None and not isinstance(parent, str):
-        raise BadInput(f'{name}: extends names one protocol, like extends = "casino".')
+        raise BadInput(f"{name}: extends names one protocol.", f"Write, for example, {EXTENDS_EXAMPLE}.")
     below = _layers(parent, path.parent, (*above, path)) if parent else []
     return [*below, _Layer(name, path.parent, values)]
 
 
 def _script_layers(name: str, path: Path, above: tuple[Path, ...]) -> list[_Layer]:
     """A copy of a built-in script takes its settings from the protocol that its PROTOCOL names."""
-    own, base = (
-        _Layer(name, path.parent, {"task": path.name}),
-        getattr(load_script(str(path)), "PROTOCOL", None),
-    )
+    own = _Layer(name, path.parent, {"task": path.name})
+    base = getattr(load_script(str(path)), "PROTOCOL", None)
     if path in above or not isinstance(base, str) or (path.parent / base).resolve() in above:
         return [own]
     below = _layers(base, path.parent, (*above, path))
-    return [*below, own] if below[0].folder == FOLDER.resolve() else [own]
+    return [*below, own] if below[0].folder == PROTOCOL_FOLDER.resolve() else [own]
 
 
 def _change(text: str) -> _Layer:
     name, equals, value_text = (part.strip() for part in text.partition("="))
     if not (name and equals):
-        raise BadInput(f"--set {text}: write KEY=VALUE, like --set timing.iti=0.5")
+        raise BadInput(f"--set {text} is incomplete.", "Write KEY=VALUE, like --set timing.iti=0.5")
     try:
         value = parse_toml(f"{name} = {value_text}", "--set")
     except tomllib.TOMLDecodeError:
@@ -209,21 +217,21 @@ def _merge(below: Any, above: Any) -> Any:
 
 def _protocol(layers: list[_Layer]) -> Protocol:
     last = layers[-1].source
-    holder = next((layer for layer in reversed(layers) if "task" in layer.values), None)
-    if holder is None:
+    setter = next((layer for layer in reversed(layers) if "task" in layer.values), None)
+    if setter is None:
         raise BadInput(
-            f'{layers[0].source} does not say what it is. Make its first line extends = "casino", '
-            f"or another of: {', '.join(BUILT_IN)}."
+            f"{layers[0].source} names no task.",
+            f"Make its first line {EXTENDS_EXAMPLE}, or name another of: {', '.join(BUILT_IN_PROTOCOLS)}.",
         )
-    task = str(holder.values["task"])
-    task = task if task in BUILT_IN_TASKS else str((holder.folder / task).resolve())
+    task = str(setter.values["task"])
+    task = task if task in BUILT_IN_TASKS else str((setter.folder / task).resolve())
     rules = load_experiment(task).rules
     fallbacks: dict[str, Any] = {"label": re.sub("[^A-Za-z0-9]", "", Path(task).stem)}
-    shared = _Layer("shared.toml", FOLDER, read_toml(FOLDER / "shared.toml") | fallbacks)
+    shared = _Layer("shared.toml", PROTOCOL_FOLDER, read_toml(PROTOCOL_FOLDER / "shared.toml") | fallbacks)
     # Without stimuli of its own, a practice would teach what the trials are to measure.
     no_practice = {"practice_trials": 0} if rules.plan_practice is Task.plan_practice else {}
     defaults = _Layer(task, Path(task).parent, no_practice | _class_defaults(rules.settings_type))
-    built_in = [layer for layer in layers if layer.folder == FOLDER.resolve()]
+    built_in = [layer for layer in layers if layer.folder == PROTOCOL_FOLDER.resolve()]
     labs = [layer for layer in layers if layer not in built_in]
     layers = [shared, *built_in, defaults, *labs]
 
@@ -242,7 +250,7 @@ def _protocol(layers: list[_Layer]) -> Protocol:
     for name, key in settings.keys:
         if key not in KEY_NAMES:
             raise BadInput(
-                f"{source_of(f'keys.{name}')}: keys.{name} = {key!r} is no key. Use a letter, a digit, "
-                "f1 to f12, num_0 to num_9, space, left, right, up or down."
+                f"{source_of(f'keys.{name}')}: keys.{name} = {key!r} is not a key's name.",
+                "Use a letter, a digit, f1 to f12, num_0 to num_9, space, left, right, up or down.",
             )
     return Protocol(task, settings, {name for name, layer in dict(setters).items() if layer is defaults})

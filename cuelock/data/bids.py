@@ -8,14 +8,7 @@ from typing import Any
 from cuelock import __version__
 from cuelock.data.files import back_up, table_text, write_whole
 from cuelock.data.journal import Journal
-from cuelock.data.tables import (
-    EVENT_COLUMNS,
-    KEYBOARD_LOST,
-    MORE_EVENT_COLUMNS,
-    event_rows,
-    trial_columns,
-    trial_rows,
-)
+from cuelock.data.tables import ALL_EVENT_COLUMNS, KEYBOARD_LOST, event_rows, trial_columns, trial_rows
 from hardware.rig import Display
 
 BIDS_VERSION = "1.11.1"
@@ -73,14 +66,12 @@ def write_tables(
 ) -> tuple[list[Path], list[Path]]:
     """Write a run's tables. Return those written, and those that could not be, as when Excel holds one."""
     stem = table_stem(root, journal)
-    columns, trial_sidecar = trial_columns(journal), json_text(_task(journal) | describe_trials(journal))
+    columns, events, task = trial_columns(journal), event_rows(journal), {"TaskName": journal.header["label"]}
     texts = {
         "_beh.tsv": table_text(columns, trial_rows(journal)),
-        "_beh.json": trial_sidecar,
-        "_events.tsv": table_text(EVENT_COLUMNS + MORE_EVENT_COLUMNS, events := event_rows(journal)),
-        "_events.json": json_text(
-            _task(journal) | describe_events(journal, {e["trial_type"] for e in events})
-        ),
+        "_beh.json": json_text(task | describe_trials(journal)),
+        "_events.tsv": table_text(ALL_EVENT_COLUMNS, events),
+        "_events.json": json_text(task | describe_events(journal, {e["trial_type"] for e in events})),
     }
     if practice := trial_rows(journal, "practice"):
         texts |= {"_acq-practice_beh.tsv": table_text(columns, practice)}
@@ -90,24 +81,25 @@ def write_tables(
         if only_missing and path.exists():
             continue
         try:
-            written += [path] * replace_keeping_old(path, text, journal.path.parent / "replaced")
+            if replace_keeping_old(path, text, journal.path.parent / "replaced"):
+                written.append(path)
         except OSError:
             refused.append(path)
     return written, refused
 
 
-def replace_keeping_old(path: Path, text: str, attic: Path) -> bool:
-    """Someone may have edited the old table, so it is kept."""
+def replace_keeping_old(path: Path, text: str, backup_folder: Path) -> bool:
+    """Write a file if it differs, and return True if so. The old one, perhaps edited, is backed up."""
     if path.exists():
         if path.read_bytes() == text.encode(errors="backslashreplace"):
             return False
-        back_up(path, attic)
+        back_up(path, backup_folder)
     write_whole(path, text)
     return True
 
 
 def describe_dataset(root: Path) -> None:
-    """Write the two files that make a folder a dataset. They are the lab's to edit from then on."""
+    """Write the two files that BIDS requires, unless they exist: the lab may have edited them."""
     description = {
         "Name": root.resolve().name or "cuelock",
         "BIDSVersion": BIDS_VERSION,
@@ -169,10 +161,6 @@ def describe_events(journal: Journal, trial_types: set[str]) -> dict[str, Any]:
             "ScreenRefreshRate": journal.events[0]["refresh_hz"] if journal.events else display.refresh_hz,
         },
     }
-
-
-def _task(journal: Journal) -> dict[str, Any]:
-    return {"TaskName": journal.header["label"]}
 
 
 def json_text(values: Mapping[str, Any]) -> str:

@@ -29,9 +29,12 @@ class GoNoGo(Task[GoNoGoSettings]):
     settings_type = GoNoGoSettings
     columns = labels.COLUMNS
     pages = ("shapes", "circle", "outcomes", "learning", "eyes")
+    demo_settings = ("trials_per_condition=2", "practice_trials=0")
 
     def __init__(self, settings: GoNoGoSettings) -> None:
         super().__init__(settings)
+        self.display_name = f"{settings.version.capitalize()} Go/No-Go"
+        self.factor_descriptions = {"gonogo_order": "the Go/No-Go version that came first"}
         self.markers = labels.markers(settings.version)
         self.first_shared_code = labels.BASE_CODE[settings.version] + 1
         self.pays = settings.version == "monetary"
@@ -44,7 +47,7 @@ class GoNoGo(Task[GoNoGoSettings]):
         rules = self.settings
         # Whichever version someone meets first is their order, also when it is run by itself.
         setup.kept.setdefault("gonogo_order", f"{rules.version}_first")
-        shapes = setup.keep("shapes", lambda chance: chance.shuffled(SHAPES))
+        shapes = setup.keep("shapes", lambda rng: rng.shuffled(SHAPES))
         own = shapes[:4] if rules.version == "monetary" else shapes[4:]
         order = setup.chance.shuffled(CONDITIONS * rules.trials_per_condition)
         return self._plan(setup, own, order, rules.break_every)

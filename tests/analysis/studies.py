@@ -22,7 +22,7 @@ def pressing(*wanted):
 
 def simulate(root, protocol, count, *changes, player=None, seed=1, **parameters):
     job = simulation.Simulation(protocol, changes, root, seed, player, parameters)
-    list(simulation.simulate(job, simulation.recruit(job, count)))
+    list(simulation.simulate(job, simulation.assign_participants(job, count)))
     return root
 
 

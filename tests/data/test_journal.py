@@ -40,8 +40,8 @@ def test_what_a_power_cut_leaves_at_the_end_is_passed_over(path, tail):
     ("old", "new", "words"),
     [
         (b'"format":1', b'"format":2', "Upgrade cuelock"),
-        (b'"format":1', b"", "no journal"),
-        (b'"participant":"01"', b'"participant":"../01"', "no journal"),
+        (b'"format":1', b"", "not a journal"),
+        (b'"participant":"01"', b'"participant":"../01"', "not a journal"),
         (b'{"event":"end"', b'{"eve', "damaged at line 4"),
         (b'{"event":"end"', b'{"event":"ende"', "damaged at line 4"),
     ],
@@ -52,7 +52,7 @@ def test_damage_and_a_newer_format_are_refused(path, old, new, words):
         read_journal(path)
 
 
-def test_a_follower_gets_each_event_once_and_only_when_it_is_whole(path):
+def test_a_reader_gets_each_event_once_and_only_when_it_is_whole(path):
     whole, events = path.read_bytes(), read_journal(path).events
     reader, followed = EventReader(path), []
     for size in range(0, len(whole) + 97, 97):

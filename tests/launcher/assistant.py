@@ -25,6 +25,7 @@ from PyQt6.QtWidgets import (
     QLabel,
     QLineEdit,
     QPushButton,
+    QSpinBox,
     QTextBrowser,
 )
 
@@ -75,7 +76,7 @@ def start(launcher, text, window=None):
         yield lambda: monitor.isVisible()
         yield lambda: "Refresh" in words(monitor) or home.isVisible()
         yield pressing_until(launcher, lambda: launcher.task or home.isVisible())
-        yield lambda: home.isVisible() or monitor.follower.moving
+        yield lambda: home.isVisible() or monitor.reader.has_new_events
         if home.isHidden():
             return
         assert "unstable" in words(home), words(home)
@@ -87,8 +88,8 @@ def start(launcher, text, window=None):
 
 
 def trials_done(launcher):
-    follower = launcher.monitor.follower
-    return follower.parts[follower.current].trials_done if follower and follower.current else 0
+    reader = launcher.monitor.reader
+    return reader.parts[reader.current].trials_done if reader and reader.current else 0
 
 
 def set_up_rig(home, port):
@@ -97,7 +98,7 @@ def set_up_rig(home, port):
     click(window, "+ Parallel port")
     (address,) = yield lambda: window.findChildren(QComboBox, "address")
     click(window, "Save")
-    yield lambda: "choose or type its port" in words(window)
+    yield lambda: "Choose or type its port" in words(window)
     QTest.keyClicks(address, port)
     click(window, "Save")
     yield lambda: "Measure the screen" in words(window)
@@ -116,7 +117,7 @@ def testing_day(launcher):
     yield lambda: "no rig yet" in words(home)
     yield from set_up_rig(home, "/dev/parport0")
     QTest.keyClicks(home.form.age, "23")
-    home.form.cells["better_casino"].setCurrentText("right")
+    home.form.factors["better_casino"].setCurrentText("right")
     yield from start(launcher, "Start")
     assert "C, F, J, M arrived" in words(monitor)
     yield pressing_until(launcher, lambda: trials_done(launcher) >= 1)
@@ -137,8 +138,8 @@ def testing_day(launcher):
     click(notes, "Save and close")
     yield lambda: dialog("result")
     assert (home.form.participant.text(), home.form.age.text()) == ("02", "")
-    assert "Stopped at" in home.roster.table.item(0, 4).text()
-    assert home.roster.table.item(0, 0).isSelected() and "left 0, right 1" in words(home)
+    assert "Stopped at" in home.session_list.table.item(0, 4).text()
+    assert home.session_list.table.item(0, 0).isSelected() and "left 0, right 1" in words(home)
     assert "ended from outside" in words(window)
 
     yield from start(launcher, "Resume 01", window)
@@ -150,7 +151,7 @@ def testing_day(launcher):
 def align_and_report(launcher):
     home, opened = launcher.home, []
     QDesktopServices.openUrl = lambda url: opened.append(url.toLocalFile()) or True
-    home.roster.table.selectRow(0)
+    home.session_list.table.selectRow(0)
     click(home, "Align a recording…")
     picker = yield lambda: dialog("EEG recording of 01")
     picker.findChild(QLineEdit, "fileNameEdit").setText("p01.vhdr")
@@ -170,6 +171,18 @@ def align_and_report(launcher):
     yield lambda: not dialog("")
 
 
+def hourly_pay(launcher):
+    launcher.home.session_list.table.selectRow(0)
+    click(launcher.home, "Payment and debrief")
+    window = yield lambda: dialog("result")
+    seen = []
+    for minutes in (0, 1, 90):
+        window.findChild(QSpinBox).setValue(minutes)
+        photograph(window, f"hourly-{minutes}")
+        seen += [line for line in words(window).splitlines() if line.startswith("Payment")]
+    Path("seen.txt").write_text("\n".join(seen), encoding="utf-8")
+
+
 def failed_check(launcher):
     click(launcher.home, "Start")
     window = yield lambda: dialog("result")
@@ -181,7 +194,7 @@ def dry_run_then_leave(launcher):
     launcher.home.form.dry_run.setChecked(True)
     yield lambda: "dry-run" in words(launcher.home)
     click(launcher.home, "Start a dry run")
-    yield lambda: launcher.task and launcher.monitor.follower.moving
+    yield lambda: launcher.task and launcher.monitor.reader.has_new_events
     Path("pid.txt").write_text(str(launcher.task.process.pid))
     launcher.monitor.close()
 

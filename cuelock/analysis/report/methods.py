@@ -11,8 +11,8 @@ from cuelock.analysis.inclusion import describe_rules
 from cuelock.analysis.report.phrases import count, settings_text, spell, with_unit
 from cuelock.analysis.runs import Run
 from cuelock.analysis.settings import Inclusion
+from cuelock.built_in import BUILT_IN_TASKS
 from cuelock.data.locations import file_name
-from cuelock.experiment import BUILT_IN_TASKS
 from tasks.settings import flatten
 
 EEG = {"reference": "reference {}", "ground": "ground {}", "mains_hz": "mains {} Hz"}

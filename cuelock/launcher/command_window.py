@@ -1,4 +1,4 @@
-"""Aligning and reporting: commands that run in a window of their own while the operator waits."""
+"""Running `align` and `analyse` in a dialog that shows their output."""
 
 from collections.abc import Callable, Sequence
 from html import escape
@@ -8,23 +8,26 @@ from PyQt6.QtCore import QTimer, QUrl
 from PyQt6.QtGui import QDesktopServices
 from PyQt6.QtWidgets import QDialog, QFileDialog, QInputDialog, QTextBrowser, QWidget
 
+from cuelock.data.folder import DataFolder
 from cuelock.errors import BadInput
-from cuelock.launcher.child import Child
-from cuelock.launcher.sittings import Sitting
-from cuelock.launcher.widgets import across, button, card, down, label, say
+from cuelock.launcher.child_process import ChildProcess
+from cuelock.launcher.sessions import Session
+from cuelock.launcher.widgets import button, card, hbox, label, show_message, vbox
 
 POLL_MS = 200
-RECORDINGS = "Recordings (*.vhdr *.bdf *.edf *.cnt *.set *.fif *.xdf *.xdfz);;All files (*)"
+RECORDINGS = (
+    "Recordings (*.vhdr *.bdf *.edf *.cnt *.set *.fif *.xdf *.xdfz *.cdt *.dat *.raw signal1.bin);;All "
+    "files (*)"
+)
 ALL_PARTS = "all of them"
-VERDICT, REPORT = "Verdict", "Report: "
 
 
-def align(parent: QWidget, sitting: Sitting) -> None:
-    who = sitting.participant
+def align(parent: QWidget, session: Session) -> None:
+    who = session.participant
     recording, _ = QFileDialog.getOpenFileName(parent, f"The EEG recording of {who}", "", RECORDINGS)
     if not recording:
         return
-    journals = {path.stem.rpartition("task-")[2]: path for path in sitting.begun}
+    journals = {path.stem.rpartition("task-")[2]: path for path in session.begun}
     if len(journals) > 1:
         options = [ALL_PARTS, *journals]
         part, agreed = QInputDialog.getItem(parent, "cuelock", "Which tasks does it hold?", options, 0, False)
@@ -33,46 +36,39 @@ def align(parent: QWidget, sitting: Sitting) -> None:
         journals = journals if part == ALL_PARTS else {part: journals[part]}
     for name, journal in journals.items():
         title = f"{who} · {name} · {Path(recording).name}"
-        if not Errand(parent, title, ["align", "--", str(journal), recording], _verdict).run():
+        arguments = ["align", "--", str(journal), recording]
+        if not CommandWindow(parent, title, arguments, lambda child: child.result("verdict")).run():
             return
 
 
-def report(parent: QWidget, data: Path) -> None:
-    Errand(parent, f"Report on “{data}”", ["analyse", "--", str(data)], _open_report).run()
+def report(parent: QWidget, folder: DataFolder) -> None:
+    arguments, page = ["analyse", "--", str(folder.root)], folder.report_folder.absolute() / "report.html"
+    CommandWindow(parent, f"Report on “{folder.root}”", arguments, lambda _: _open_report(page)).run()
 
 
-def _last(lines: Sequence[str], start: str) -> str:
-    return next((line.removeprefix(start).strip() for line in reversed(lines) if line.startswith(start)), "")
-
-
-def _verdict(lines: Sequence[str]) -> str:
-    return _last(lines, VERDICT)
-
-
-def _open_report(lines: Sequence[str]) -> str:
-    page = Path(_last(lines, REPORT)).absolute()
+def _open_report(page: Path) -> str:
     if not QDesktopServices.openUrl(QUrl.fromLocalFile(str(page))):
-        raise BadInput(f"The report is written, but no browser opened. Open {page} yourself.")
+        raise BadInput("The report is written, but no browser opened.", f"Open {page} yourself.")
     return "The report opens in your browser."
 
 
-class Errand(QDialog):
-    """Modal, so that no task starts while the PC is busy. `conclude` puts a success into one line."""
+class CommandWindow(QDialog):
+    """Modal, so that no task starts while the PC is busy. `conclude` gives the line shown on success."""
 
     def __init__(
-        self, parent: QWidget, title: str, arguments: Sequence[str], conclude: Callable[[Sequence[str]], str]
+        self, parent: QWidget, title: str, arguments: Sequence[str], conclude: Callable[[ChildProcess], str]
     ) -> None:
         super().__init__(parent)
         self.setWindowTitle(f"cuelock: {arguments[0]}")
         self._conclude, self._shown = conclude, 0
         self._state, self._problem = label("Working…", "heading"), label("", "problem")
         self._text, self._close = QTextBrowser(), button("Stop", self.reject)
-        layout = down(label(title, "title"), self._state, self._problem, card(self._text))
-        layout.addLayout(across(None, self._close))
+        layout = vbox(label(title, "title"), self._state, self._problem, card(self._text))
+        layout.addLayout(hbox(None, self._close))
         layout.setStretch(3, 1)
         self.setLayout(layout)
         self.resize(820, 480)
-        self._child, self._timer = Child(arguments), QTimer(self)
+        self._child, self._timer = ChildProcess(arguments), QTimer(self)
         self._timer.timeout.connect(self._poll)
 
     def run(self) -> bool:
@@ -94,8 +90,8 @@ class Errand(QDialog):
             return
         self._timer.stop()
         self._close.setText("Close")
-        say(self._state, "")
-        if complaint := self._child.complaint():
-            say(self._problem, complaint)
+        show_message(self._state, "")
+        if failure := self._child.failure():
+            show_message(self._problem, failure)
         else:
-            say(self._state, self._conclude(lines))
+            show_message(self._state, self._conclude(self._child))

@@ -8,14 +8,14 @@ from typing import Any
 
 from PIL import Image
 
-from stimuli import faces
 from stimuli.canvas import Point
 from stimuli.figures import Box, Cross, Disc, Drawing, Polygon, Scene
+from stimuli.gonogo import faces
+from stimuli.gonogo.portraits import Portrait
+from stimuli.gonogo.shapes import Shape
 from stimuli.layout import column, row
 from stimuli.look import Look
-from stimuli.pictures import Photograph, luminance
-from stimuli.portraits import Portrait
-from stimuli.shapes import Shape
+from stimuli.pictures import luminance
 from stimuli.text import Text
 from tasks.errors import TaskError
 from tasks.gonogo.rules import Cue, GoNoGo, Outcome, Target
@@ -44,9 +44,8 @@ class Money(Drawing):
     def paint(self, px_per_deg: float) -> Image.Image:
         width, height = self.pixels(px_per_deg)
         colour = GREEN if self.gain else RED
-        letters = Text(self.currency, self.width, colour, bold=True, wrap=1000, font=self.font).paint(
-            px_per_deg
-        )
+        text = Text(self.currency, self.width, colour, bold=True, wrap=1000, font=self.font)
+        letters = text.paint(px_per_deg)
         letters = letters.crop(letters.getbbox())
         letters.thumbnail((0.48 * width, height), Image.Resampling.LANCZOS)
         arm, image = 0.42 * self.width, Image.new("RGBA", (width, height))
@@ -62,28 +61,36 @@ class GoNoGoLook(Look[GoNoGoSettings]):
     rules = GoNoGo
 
     @classmethod
-    def gather(cls, settings: GoNoGoSettings, real: bool) -> dict[str, Any]:
+    def load_materials(cls, settings: GoNoGoSettings, real: bool) -> dict[str, Any]:
         if luminance(settings.background) > LIGHTEST_BACKGROUND:
             raise TaskError(
-                f"The shapes and the white circle would hardly show on background = {settings.background!r}. "
-                'Choose one no lighter than "#949494".'
+                f"The shapes and the white circle would hardly show on background = {settings.background!r}.",
+                'Choose one no lighter than "#949494".',
             )
-        materials = super().gather(settings, real)
         if settings.version == "monetary":
-            return materials
+            return {}
         if real and not settings.faces:
             raise TaskError(
-                "A real run of the social version needs faces. In the protocol, set faces = 'folder' to your "
-                'copy of a face set, or faces = "drawn" to use the drawn stand-ins on purpose.'
+                "A real run of the social version needs faces.",
+                "In the protocol, set faces = 'folder' to your copy of a face set, "
+                'or faces = "drawn" to use the drawn faces.',
             )
         if settings.faces in ("", "drawn"):
-            return materials | {"faces": faces.drawn(settings.women, settings.men)}
-        return materials | {"faces": faces.find(settings.faces, settings.women, settings.men)}
+            return {"faces": faces.drawn(settings.women, settings.men)}
+        return {"faces": faces.find(settings.faces, settings.women, settings.men)}
 
     @classmethod
-    def portable(cls, materials: Mapping[str, Any]) -> dict[str, Any]:
-        people = {"faces": faces.portable(materials["faces"])} if "faces" in materials else {}
-        return super().portable(materials) | people
+    def missing_folder(cls, settings: GoNoGoSettings) -> str | None:
+        return "faces" if settings.version == "social" and not settings.faces else None
+
+    def describe_materials(self) -> dict[str, str]:
+        people = self.materials.get("faces")
+        return {"Faces": f"{len(people)} people, each happy and angry."} if people else {}
+
+    @classmethod
+    def with_substitutes(cls, materials: Mapping[str, Any]) -> dict[str, Any]:
+        people = {"faces": faces.with_substitutes(materials["faces"])} if "faces" in materials else {}
+        return super().with_substitutes(materials) | people
 
     def placeholders(self) -> dict[str, str]:
         percent = 100 * (1 - self.settings.misleading_probability)
@@ -111,7 +118,7 @@ class GoNoGoLook(Look[GoNoGoSettings]):
         if "drawn" in face:
             return Portrait(face["sex"] == "f", face["drawn"], happy, height)
         picture = face["happy" if happy else "angry"]
-        return Photograph(picture["file"], picture["sha256"], height * self._proportions, height)
+        return faces.Photograph(picture["file"], picture["sha256"], height * self._proportions, height)
 
     @cached_property
     def _proportions(self) -> float:
@@ -119,22 +126,20 @@ class GoNoGoLook(Look[GoNoGoSettings]):
         people = self.materials["faces"].values()
         return float(min(1, median(face["happy"]["proportions"] for face in people if "happy" in face)))
 
-    def stock(self) -> Iterator[Screen]:
+    def preloaded_screens(self) -> Iterator[Screen]:
         balance = 0 if self.settings.version == "monetary" else None
         yield from (Target(), Outcome(0, None), Rest(1, 2, balance), Goodbye(balance))
         for who in self.materials.get("faces", [None]):
             yield from (Outcome(1, who), Outcome(-1, who))
 
     def instructions(self, name: str) -> str:
-        return (
-            self.say(f"outcomes.{self.settings.version}")
-            if name == "outcomes"
-            else super().instructions(name)
-        )
+        if name == "outcomes":
+            return self.say(f"outcomes.{self.settings.version}")
+        return super().instructions(name)
 
     def _small(self, screen: Screen, size: float) -> Scene:
         """Return a screen in small, on a square of `size` degrees so that a row of them lines up."""
-        parts = [part.scaled(size / self.settings.stimulus_deg) for part in self.compose(screen)]
+        parts = [part.at().scaled(size / self.settings.stimulus_deg) for part in self.scene(screen)]
         return [Box(size, size, self.settings.background), *parts]
 
     def _outcome(self, value: int, size: float) -> Scene:
@@ -159,9 +164,8 @@ class GoNoGoLook(Look[GoNoGoSettings]):
                 return row(cue, arrow, [Cross(colour=self.ink)], arrow, circle, press_or_not, gap=1.3)
             case "outcomes":
                 kinds = {1: "good", 0: "neutral", -1: "bad"}
-                return row(
-                    *(self._captioned(self._outcome(n, 4.4), key) for n, key in kinds.items()), gap=2.4
-                )
+                outcomes = (self._captioned(self._outcome(n, 4.4), key) for n, key in kinds.items())
+                return row(*outcomes, gap=2.4)
             case "learning":
                 return row(cue, arrow, press_or_not, arrow, [self.text("?", 3, bold=True)], gap=1.5)
         return [Box(9, 6, self.muted, radius=0.3, line=0.08), Cross(colour=self.ink)]
