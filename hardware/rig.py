@@ -1,4 +1,4 @@
-"""What a rig file says: the screen's geometry, the trigger outputs, and facts about the amplifier."""
+"""What a rig file says: the screen's geometry, the trigger outputs, the amplifier and the measured timing."""
 
 import math
 from typing import Annotated, Any, Literal, Self
@@ -23,6 +23,11 @@ class Display(_Section):
     refresh_hz: Annotated[float, Field(ge=24, le=600)] = 60
     screen: Annotated[int, Field(ge=0, le=15)] = 0
     photodiode: bool = False
+
+    @property
+    def description(self) -> str:
+        """The settings on which the delay from a marker to the light depends."""
+        return "screen {}, {} x {}, {:.0f} Hz".format(self.screen, *self.resolution, self.refresh_hz)
 
     @property
     def px_per_cm(self) -> float:
@@ -89,10 +94,30 @@ class Eeg(_Section):
     channel_types: dict[str, Annotated[ChannelType, BeforeValidator(lambda name: str(name).upper())]] = {}
 
 
+class TimingTest(_Section):
+    """The measured delay from a marker to the light. It holds for the `screen` and the `output` it names."""
+
+    delay_ms: Annotated[float, Field(ge=-50, le=200)]
+    jitter_ms: Annotated[float, Field(ge=0)] | None = None
+    date: Annotated[str, BeforeValidator(str)] | None = None
+    screen: str | None = None
+    output: Literal["parallel", "serial", "lsl"] | None = None
+
+    def holds_for(self, rig: "Rig") -> bool:
+        kinds = [trigger.kind for trigger in rig.triggers]
+        return self.screen in (None, rig.display.description) and self.output in (None, *kinds)
+
+
 class Rig(_Section):
     display: Display = Field(default_factory=Display)
     triggers: list[Trigger]
     eeg: Eeg = Field(default_factory=Eeg)
+    timing_test: TimingTest | None = None
+
+    @property
+    def current_timing_test(self) -> TimingTest | None:
+        """The timing test, unless the screen or the trigger output has changed since."""
+        return self.timing_test if self.timing_test and self.timing_test.holds_for(self) else None
 
     @model_validator(mode="before")
     @classmethod

@@ -8,12 +8,13 @@ from cuelock.alignment.logs import journal_of, read_log
 from cuelock.alignment.marker_sources import align_best
 from cuelock.alignment.photodiode import photodiode_channel
 from cuelock.alignment.recordings import RECORDING_FILES, read_recording
+from cuelock.alignment.screen_delay import with_screen_delay
 from cuelock.alignment.summary import summary
 from cuelock.config.rig_file import load_rig
 from cuelock.data.files import table_text, write_whole
 from cuelock.data.folder import DataFolder
 from cuelock.errors import BadInput
-from hardware.rig import Eeg
+from hardware.rig import Rig
 
 
 def align_files(
@@ -33,20 +34,19 @@ def align_files(
         _require_replaceable(out, log_path, recording_path)
     log = read_log(log_path)
     folder = DataFolder.holding(log_path) if log.journal else None
-    eeg = load_rig(rig, needed=False).eeg if folder or rig else Eeg()
+    present = load_rig(rig, needed=False) if folder or rig else Rig(triggers=[])
     recording = read_recording(recording_path)
     for note in recording.notes:
         say(note)
-    channel = photodiode_channel(recording, photodiode)
-    if at_light and not channel:
-        raise BadInput(
-            f"{recording_path} has no channel named like a photodiode.", "Name it with --photodiode."
-        )
+    channel = photodiode_channel(recording, photodiode, needed=at_light)
     aligned = align_best(log, recording, stream)
     if channel:
         aligned = with_light(aligned, channel, at_light=at_light)
-    lines, verdict = summary(aligned)
-    for line in lines:
+    lines: list[str] = []
+    if not at_light:
+        aligned, lines = with_screen_delay(aligned, present.timing_test, use_present=rig is not None)
+    summary_lines, verdict = summary(aligned)
+    for line in summary_lines + lines:
         say(line)
     if out:
         try:
@@ -60,7 +60,7 @@ def align_files(
         # mne-bids takes seconds to import.
         from cuelock.alignment.filing import file_recording
 
-        for line in file_recording(aligned, folder.root, eeg, channel):
+        for line in file_recording(aligned, folder.root, present.eeg, channel):
             say(line)
     elif log.journal:
         say(f"Not filed  {'the recording has no signal' if folder else 'the journal is in no data folder'}")

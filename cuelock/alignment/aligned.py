@@ -1,7 +1,8 @@
 """A log aligned to a recording: the table that comes of it, and the photodiode's delays."""
 
 import math
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from cuelock.alignment.matching import Match, match
 from cuelock.alignment.photodiode import light_delays
 from cuelock.data.tables import Row
 from cuelock.errors import BadInput
+from hardware.rig import TimingTest
 
 # Onsets that go backwards more often than this, or by less, are rows out of order and not restarts.
 _MOST_RESTARTS, _RESTART_S = 10, 1.0
@@ -21,6 +23,7 @@ class Light:
     """`delays_s` is NaN for an event without a flash, and `screens` marks those that should have one."""
 
     channel: str
+    signal: Floats
     delays_s: Floats
     screens: Flags
 
@@ -34,6 +37,7 @@ class Aligned:
     """`pulses_s` is when the log says that each marker left. `at_light` times screens at their flash.
 
     `waited` is True for markers that came through a port, and so were late by the log's `marker_delay`.
+    `timing_tests` has the screen delay of each of the log's segments for which one is known.
     """
 
     log: Log
@@ -43,11 +47,24 @@ class Aligned:
     waited: bool
     light: Light | None = None
     at_light: bool = False
+    timing_tests: Mapping[int, TimingTest] = field(default_factory=dict)
+
+    @property
+    def by_lsl(self) -> bool:
+        """Whether the markers are those that cuelock sent over LSL, and not a port's."""
+        return self.log.only_lsl or any(map(self.log.sent_to, self.match.source.streams))
+
+    @property
+    def screen_delays_s(self) -> Floats:
+        delays_s, segments = np.zeros(len(self.log.rows)), self.log.numbers("stretch", 1)
+        for number, test in self.timing_tests.items():
+            delays_s[self.log.screens & (segments == number)] = test.delay_ms / 1e3
+        return delays_s
 
     @property
     def onsets_s(self) -> Floats:
         """A pulse may have had to wait for the port, so its event lies that much before it."""
-        onsets_s = self.match.times_s - _delays_s(self.log, waited=self.waited)
+        onsets_s = self.match.times_s - _delays_s(self.log, waited=self.waited) + self.screen_delays_s
         if self.light and self.at_light:
             delays_s = np.nan_to_num(self.light.delays_s, nan=self.light.seen_s.mean())
             onsets_s = np.where(self.light.screens, self.match.times_s + delays_s, onsets_s)
@@ -58,6 +75,8 @@ class Aligned:
         added["log_onset"] = [row["onset"] for row in self.log.rows]
         arrived = iter(self.match.arrived.tolist())
         added["recorded_value"] = [next(arrived) if matched else None for matched in self.match.matched]
+        if self.timing_tests:
+            added["screen_delay"] = _cells(self.screen_delays_s)
         if self.light:
             added["light_delay"] = _cells(self.light.delays_s)
         rows = [row | {name: added[name][n] for name in added} for n, row in enumerate(self.log.rows)]
@@ -101,16 +120,16 @@ def _best(pulses_s: Floats, codes: Ints, segmentations: list[Ints], recording: R
 def with_light(aligned: Aligned, channel: str, *, at_light: bool) -> Aligned:
     assert aligned.recording.signal
     signal, log = aligned.recording.signal(), aligned.log
-    screens = np.array([row.get("source") != "press" for row in log.rows])
+    screens, samples = log.screens, signal.channel(channel)
     times_s = np.where(screens, aligned.match.times_s, np.nan)
-    delays_s = light_delays(signal.channel(channel), signal.rate_hz, times_s)
+    delays_s = light_delays(samples, signal.rate_hz, times_s)
     if not log.journal:
         # Another program's table does not say which codes are screens: they are those that mostly flash.
         codes, placed = log.codes, ~np.isnan(times_s)
         for code in np.unique(codes):
             unlit = np.isnan(delays_s[placed & (codes == code)])
             screens[codes == code] &= 2 * unlit.sum() < len(unlit)
-    light = Light(channel, np.where(screens, delays_s, np.nan), screens)
+    light = Light(channel, samples, np.where(screens, delays_s, np.nan), screens)
     if at_light and len(light.seen_s) < max(1, 0.5 * (screens & ~np.isnan(times_s)).sum()):
         raise BadInput(
             f"Channel {channel} of {aligned.recording.path} flashes at only {len(light.seen_s)} screens.",

@@ -9,7 +9,7 @@ from cuelock.alignment.drafts import draft_folder
 from cuelock.alignment.sidecars import Corrections, correct_sidecars, filed_types, write_sidecars
 from cuelock.alignment.signal_files import HEADERS, SIGNAL_FILES, holds, write_signal
 from cuelock.alignment.signals import Signal
-from cuelock.data.bids import describe_events, describe_trials, json_text, replace_keeping_old
+from cuelock.data.bids import TIMING_TESTS, describe_events, describe_trials, json_text, replace_keeping_old
 from cuelock.data.files import read_text, table_text
 from cuelock.data.journal import Journal
 from cuelock.data.tables import trial_columns, trial_rows
@@ -24,6 +24,10 @@ _COLUMNS = {
     },
     "log_onset": {"Description": "The event's onset in the table under beh/", "Units": "s"},
     "recorded_value": {"Description": "The code that the marker has in the recording"},
+    "screen_delay": {
+        "Description": "The part of the onset that is the screen's measured delay",
+        "Units": "s",
+    },
     "light_delay": {"Description": "From the marker to the photodiode's flash", "Units": "s"},
 }
 
@@ -161,6 +165,12 @@ def _events(aligned: Aligned, journal: Journal, rate_hz: float) -> dict[str, str
     described = describe_trials(journal) | describe_events(journal, set())
     described |= {name: entry for name, entry in _COLUMNS.items() if name in columns}
     screen = "light, by the photodiode" if aligned.at_light else "flip"
+    if aligned.timing_tests:
+        screen = "light, by the rig's timing test,"
+        tests = dict.fromkeys(aligned.timing_tests.values())
+        described["screen_delay"] = described["screen_delay"] | {
+            TIMING_TESTS: [one.model_dump() for one in tests]
+        }
     described["onset"] = {
         "Description": f"The screen's {screen} or the response, from the first sample",
         "Units": "s",

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from cuelock.alignment.markers import Floats, Ints, code_of
+from cuelock.alignment.markers import Flags, Floats, Ints, MarkerStream, code_of
 from cuelock.data.files import MISSING_WORDS, parse_number, read_table
 from cuelock.data.folder import DataFolder
 from cuelock.data.journal import Journal, read_journal
@@ -15,6 +15,7 @@ from cuelock.errors import BadInput
 
 # Digits in groups of three, which are thousands only if another sign marks the decimals.
 _GROUPED = re.compile(r"-?\d{1,3}([,.'\s])\d{3}(?:\1\d{3})*(?!\1)[.,]\d+")
+_OUR_NAME, _OUR_ID_START = "cuelock", "cuelock-"
 _KNOWN = ("onset", "value", "stretch", "marker_delay", "source")
 
 
@@ -33,6 +34,18 @@ class Log:
     @property
     def codes(self) -> Ints:
         return np.array([code_of(str(row["value"])) for row in self.rows])
+
+    @property
+    def screens(self) -> Flags:
+        return np.array([row.get("source") != "press" for row in self.rows])
+
+    @property
+    def only_lsl(self) -> bool:
+        return bool(self.journal and 0 < len(self.lsl_names) == len(self.journal.header["rig"]["triggers"]))
+
+    def sent_to(self, stream: MarkerStream) -> bool:
+        """Return whether this is cuelock's own stream, and not an amplifier's."""
+        return stream.name in (_OUR_NAME, *self.lsl_names) or stream.source_id.startswith(_OUR_ID_START)
 
     @property
     def lsl_names(self) -> list[str]:

@@ -11,7 +11,6 @@ from cuelock.alignment.markers import MarkerStream, Recording, Source
 from cuelock.alignment.summary import segments
 from cuelock.errors import BadInput
 
-_OUR_NAME, _OUR_ID_START = "cuelock", "cuelock-"
 # Two copies of one stream agree better than this.
 _SAME_TIME_S = 0.002
 # How much likelier, as a logarithm, the markers' times must be without the port's delays: 150 times.
@@ -56,10 +55,6 @@ def _without_other_pcs(log: Log, sources: list[Source]) -> list[Source]:
     return [source for source in sources if others.isdisjoint(source.streams)]
 
 
-def _is_our_outlet(log: Log, stream: MarkerStream) -> bool:
-    return stream.name in (_OUR_NAME, *log.lsl_names) or stream.source_id.startswith(_OUR_ID_START)
-
-
 def _by_port_or_lsl(log: Log, recording: Recording) -> Aligned:
     """A pulse may have to wait for the port, but an LSL marker is stamped with the time of its event.
 
@@ -70,7 +65,7 @@ def _by_port_or_lsl(log: Log, recording: Recording) -> Aligned:
         return align(log, recording, waited=False)
     port, lsl = [], []
     for source in recording.sources:
-        if not any(_is_our_outlet(log, stream) for stream in source.streams):
+        if not any(map(log.sent_to, source.streams)):
             port.append(source)
         if source.streams or log.lsl_names or not log.journal:
             lsl.append(source)

@@ -14,13 +14,19 @@ _DARK_FROM_S, _EARLIEST_S, _LATEST_S = -0.08, -0.03, 0.15
 _HEIGHT_PERCENTILE, _LEAST_HEIGHT_SDS = 80, 8
 
 
-def photodiode_channel(recording: Recording, asked: str | None) -> str | None:
+def photodiode_channel(recording: Recording, asked: str | None, *, needed: bool) -> str | None:
+    has = ", ".join(recording.channels) or "no signal"
     if asked is None:
-        return next(filter(_NAMED.search, recording.channels), None)
+        found = next(filter(_NAMED.search, recording.channels), None)
+        if needed and not found:
+            raise BadInput(
+                f"{recording.path} has no channel named like a photodiode. It has: {has}.",
+                "Give the photodiode's channel (--photodiode).",
+            )
+        return found
     for name in recording.channels:
         if name.lower() == asked.lower():
             return name
-    has = ", ".join(recording.channels) or "no signal"
     raise BadInput(f"{recording.path} has no channel {asked!r}. It has: {has}.", "Correct --photodiode.")
 
 

@@ -1,6 +1,5 @@
 """The files that describe a filed signal: its channels, its amplifier, and where its electrodes were."""
 
-import json
 import shutil
 import tempfile
 from collections import Counter
@@ -17,7 +16,7 @@ from mne.io.constants import FIFF
 from cuelock.alignment.markers import Recording
 from cuelock.alignment.signals import Channel, Signal
 from cuelock.data.bids import json_text, replace_keeping_old
-from cuelock.data.files import MISSING, read_table, read_text, table_text
+from cuelock.data.files import MISSING, read_json, read_table, table_text
 from cuelock.data.tables import Row
 from cuelock.errors import BadInput
 
@@ -99,7 +98,7 @@ def write_sidecars(
         row |= {"units": channel.unit, "low_cutoff": info["highpass"], "high_cutoff": info["lowpass"]}
         _set_type(row, types[channel.name])
     table.write_bytes(table_text(columns, rows).encode())
-    entries = _read_sidecar(sidecar) | _counts(rows)
+    entries = read_json(sidecar) | _counts(rows)
     entries |= {
         "Manufacturer": corrections.manufacturer or signal.manufacturer or MISSING,
         "PowerLineFrequency": eeg.get("mains_hz") or info["line_freq"] or MISSING,
@@ -118,7 +117,7 @@ def correct_sidecars(
 ) -> list[Path]:
     """Apply what is new in the rig file, and replace what was once guessed. Return the changed files."""
     table, sidecar = _paths(stem)
-    old = _read_sidecar(sidecar)
+    old = read_json(sidecar)
     applied = Corrections(**old.get(_CORRECTIONS, {"manufacturer": None, "channel_types": {}}))
     types = dict(corrections.channel_types.items() - applied.channel_types.items())
     new, unless_edited, changed = dict(old), {}, []
@@ -183,13 +182,6 @@ def _read_channels(table: Path) -> tuple[list[str], list[Row]]:
     if not {"name", "type"} <= set(columns):
         raise BadInput(f"{table} needs the columns `name` and `type`.", "Delete it, and align again.")
     return columns, [dict(zip(columns, cells, strict=True)) for _, cells in lines]
-
-
-def _read_sidecar(sidecar: Path) -> dict[str, Any]:
-    try:
-        return dict(json.loads(read_text(sidecar)))
-    except (ValueError, TypeError) as error:
-        raise BadInput(f"{sidecar} is not valid JSON: {error}.", "Correct it, and align again.") from None
 
 
 def _set_type(row: Row, kind: str) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cuelock.alignment.aligned import Aligned, Light
-from cuelock.alignment.markers import Flags, Floats, Ints
+from cuelock.alignment.markers import Flags, Floats, Ints, Markers
 from cuelock.alignment.matching import ClockFit
 from cuelock.alignment.wiring_faults import diagnose
 
@@ -45,20 +45,33 @@ def segments(aligned: Aligned) -> list[Segment]:
     return fitted
 
 
+def extra_markers(aligned: Aligned) -> Markers:
+    """Return the markers during the run that belong to no event."""
+    found, seen = aligned.match, aligned.match.source.markers
+    extra = seen[np.setdiff1d(np.arange(len(seen)), found.markers)]
+    return extra[(extra.times >= np.nanmin(found.times_s)) & (extra.times <= np.nanmax(found.times_s))]
+
+
+def wiring_faults(aligned: Aligned) -> list[str]:
+    found, codes = aligned.match, aligned.log.codes
+    missing = ~found.matched & ~np.isnan(found.times_s)
+    changed = diagnose(codes[found.matched], found.arrived)
+    return [*found.source.faults, *changed, *_never_arrived(codes, found.matched, missing)]
+
+
 def summary(aligned: Aligned) -> tuple[list[str], str]:
     """Return the lines to print, and the verdict."""
     found, codes = aligned.match, aligned.log.codes
-    seen, outside = found.source.markers, np.isnan(found.times_s)
+    outside, extra = np.isnan(found.times_s), extra_markers(aligned)
     missing = ~found.matched & ~outside
-    extra = seen[np.setdiff1d(np.arange(len(seen)), found.markers)]
-    during = (extra.times >= np.nanmin(found.times_s)) & (extra.times <= np.nanmax(found.times_s))
+    elsewhere = len(found.source.markers) - found.matched.sum() - len(extra)
     parts = segments(aligned)
     residuals_ms = 1e3 * np.concatenate([part.residuals_s for part in parts])
     lines = [f"Read from  {found.source.name}"] if len(aligned.recording.sources) > 1 else []
     lines += [
         f"Matched    {found.matched.sum()} of {len(codes)} markers",
         f"Missing    {missing.sum()}" + _codes(codes[missing], ", timed from the fit"),
-        f"Extra      {during.sum()}" + _codes(extra.codes[during], ""),
+        f"Extra      {len(extra)}" + _codes(extra.codes, ""),
     ]
     if outside.any():
         lines.append(f"Outside    {outside.sum()} events are not in the recording, and have no onset")
@@ -68,8 +81,8 @@ def summary(aligned: Aligned) -> tuple[list[str], str]:
                 f"Resumed    This recording lacks segment {absent} of {log_segments.max():g} of the run. "
                 "Align the other recording too, if you have not yet"
             )
-    if not during.all():
-        lines.append(f"Elsewhere  {(~during).sum()} markers lie before or after this run")
+    if elsewhere:
+        lines.append(f"Elsewhere  {elsewhere} markers lie before or after this run")
     lines += [
         f"Drift      {part.drift_ppm:+.1f} ppm (standard error {part.drift_error_ppm:.1f}), "
         f"offset {part.offset_s:+.3f} s, from {part.from_s:.1f} to {part.to_s:.1f} s"
@@ -78,9 +91,8 @@ def summary(aligned: Aligned) -> tuple[list[str], str]:
     lines.append(f"Jitter     {residuals_ms.std():.2f} ms (SD), at most {np.abs(residuals_ms).max():.2f} ms")
     if aligned.light:
         lines.append(_light(aligned.light, int((aligned.light.screens & ~outside).sum()), aligned.at_light))
-    faults = [*found.source.faults, *diagnose(codes[found.matched], found.arrived)]
-    faults += _never_arrived(codes, found.matched, missing)
-    counts = (int(flags.sum()) for flags in (found.matched, missing, during, outside))
+    faults = wiring_faults(aligned)
+    counts = int(found.matched.sum()), int(missing.sum()), len(extra), int(outside.sum())
     verdict = _verdict(*counts, jitter_ms=residuals_ms.std(), miswired=bool(faults))
     return lines + [f"Wiring     {fault}" for fault in faults], verdict
 

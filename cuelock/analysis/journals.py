@@ -9,6 +9,7 @@ from typing import Any
 
 from cuelock.analysis.loading import analysis_of, find_task
 from cuelock.analysis.runs import LeftOut, Run
+from cuelock.data.bids import applied_timing_tests
 from cuelock.data.folder import REAL, DataFolder
 from cuelock.data.journal import Journal, read_header, read_journal, reading
 from cuelock.data.locations import file_name
@@ -148,6 +149,7 @@ def read_run(path: Path, task: str) -> Run | LeftOut:
             # Of the plans only what all trials share is needed, and the rest is most of a header's size.
             header: dict[str, Any] = journal.header | {"given": journal.header["plans"]["trial"]["given"]}
             del header["plans"]
+            header["applied_timing_tests"] = applied_timing_tests(path)
             who, label, planned = header["participant"], header["label"], header["trials"]
             return Run(who, label, rows, planned, header, _counts(journal), analysis=analysis)
     except BadInput as error:

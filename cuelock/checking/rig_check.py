@@ -52,6 +52,18 @@ def check_protocols(session: SessionProtocol, rig: Rig) -> Iterator[Item]:
             yield Item(name, OK, "Every screen fits in {:.1f}° × {:.1f}°.".format(*rig.display.size_deg))
 
 
+def check_timing_test(rig: Rig) -> Iterator[Item]:
+    if test := rig.current_timing_test:
+        yield Item(
+            "Screen delay",
+            OK,
+            f"{test.delay_ms:g} ms" + (f", measured on {test.date}." if test.date else "."),
+        )
+    elif rig.timing_test:
+        cause = "It was measured with another screen or trigger output, so it is not used."
+        yield Item("Screen delay", WARNING, cause, "Repeat the timing test.")
+
+
 def check_everything(session: SessionProtocol, rig: Rig, root: Path, key_wait_s: float) -> Iterator[Item]:
     """No marker is sent, so this is safe while the EEG is being recorded."""
 
@@ -62,6 +74,7 @@ def check_everything(session: SessionProtocol, rig: Rig, root: Path, key_wait_s:
         yield screen.keys(window, keys, key_wait_s)
 
     yield check_disk(root)
+    yield from check_timing_test(rig)
     yield from check_protocols(session, rig)
     with ExitStack() as stack:
         # First, since the PsychoPy window may cover the recording program.

@@ -1,13 +1,11 @@
 """`cuelock align`: find a log's events in an EEG recording."""
 
-import logging
-import warnings
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from cuelock.cli.options import RigPath
+from cuelock.cli.options import Photodiode, RigPath, StreamNumber, without_library_warnings
 from cuelock.command_result import add_result
 
 
@@ -17,21 +15,15 @@ def align(
     out: Annotated[
         Path | None, typer.Option(help="Write the log's markers, in recording time, here.")
     ] = None,
-    photodiode: Annotated[
-        str | None, typer.Option(help="The light sensor's channel, unless it has 'photo' in its name.")
-    ] = None,
+    photodiode: Photodiode = None,
     at_light: Annotated[bool, typer.Option("--at-light", help="Time screens at the sensor's flash.")] = False,
-    stream: Annotated[
-        str | None, typer.Option(metavar="NUMBER", help="The XDF file's marker stream, if several fit.")
-    ] = None,
+    stream: StreamNumber = None,
     rig: RigPath = None,
 ) -> None:
     """Match a log to a recording's markers, and file the recording with its journal."""
     from cuelock.alignment.align_files import align_files
 
-    # The libraries' warnings are for programmers. The summary has what the operator needs.
-    logging.getLogger().addHandler(logging.NullHandler())
-    with warnings.catch_warnings(action="ignore"):
+    with without_library_warnings():
         verdict = align_files(
             log, recording, out, photodiode, say=typer.echo, at_light=at_light, stream=stream, rig=rig
         )

@@ -19,12 +19,13 @@ from cuelock.cli.launcher import launcher
 from cuelock.cli.replay import replay
 from cuelock.cli.run import run
 from cuelock.cli.simulate import simulate
+from cuelock.cli.timing_test import timing_test
 from cuelock.command_result import add_result
 from cuelock.errors import INPUT_ERRORS, Quit
 from hardware.errors import DeviceError
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (demo, check, run, codes, exclude, replay, simulate, align, anonymise, analyse):
+for command in (demo, check, timing_test, run, codes, exclude, replay, simulate, align, anonymise, analyse):
     app.command()(command)
 app.callback(invoke_without_command=True)(launcher)
 

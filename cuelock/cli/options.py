@@ -1,8 +1,11 @@
 """The arguments that several commands share."""
 
+import logging
+import warnings
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -17,7 +20,19 @@ Changes = Annotated[
 ]
 RigPath = Annotated[Path | None, Option("--rig", metavar="FILE", help="The rig file; rig.toml by default.")]
 DataPath = Annotated[Path | None, Option("--data", metavar="DIR", help="The data folder.")]
+Photodiode = Annotated[
+    str | None, Option(metavar="NAME", help="The light sensor's channel, unless it has 'photo' in its name.")
+]
+StreamNumber = Annotated[
+    str | None, Option(metavar="NUMBER", help="The XDF file's marker stream, if several fit.")
+]
 Seed = Annotated[int | None, Option(metavar="N", help="Make the random draws repeatable.")]
+
+
+def without_library_warnings() -> AbstractContextManager[Any]:
+    """The warnings of the libraries that read recordings are for programmers."""
+    logging.getLogger().addHandler(logging.NullHandler())
+    return warnings.catch_warnings(action="ignore")
 
 
 def pairs(texts: Sequence[str] | None, option: str) -> dict[str, str]:

@@ -34,6 +34,13 @@ COMMENTS = {
     "manufacturer": "the amplifier's maker, if the recording's format does not tell",
     "channel_types": "the type of each channel whose name does not tell",
 }
+TIMING_COMMENTS = {
+    "delay_ms": "from a marker to the light; `cuelock align` adds it to each screen's onset",
+    "jitter_ms": "the delay's standard deviation",
+    "date": "when `cuelock timing-test` measured it",
+    "screen": "the delay is used only while [display] agrees with this",
+    "output": "and only for markers that came through this kind of output",
+}
 
 
 def toml_value(value: Any) -> str:
@@ -51,8 +58,13 @@ def write_rig(path: Path, rig: Rig) -> None:
     _update_triggers(document, rig)
     for name in ("display", "eeg"):
         _update(document.setdefault(name, tomlkit.table()), getattr(rig, name).model_dump())
+    if rig.timing_test:
+        _update(
+            document.setdefault("timing_test", tomlkit.table()), rig.timing_test.model_dump(), TIMING_COMMENTS
+        )
     text = tomlkit.dumps(document)
-    comments = {line.partition("#")[2].strip() for line in before.splitlines()} - {*COMMENTS.values(), NONE}
+    ours = {*COMMENTS.values(), *TIMING_COMMENTS.values(), NONE}
+    comments = {line.partition("#")[2].strip() for line in before.splitlines()} - ours
     if path.exists() and (not before or any(comment not in text for comment in comments)):
         back_up(path, path.parent)
     write_whole(path, text, sync=True)
@@ -78,13 +90,13 @@ def _commented(value: Any, comment: str) -> Any:
     return item
 
 
-def _update(section: Any, values: dict[str, Any]) -> None:
+def _update(section: Any, values: dict[str, Any], comments: dict[str, str] = COMMENTS) -> None:
     """Give a section these values and no others. A new line gets its explanation."""
     values = {name: value for name, value in values.items() if value not in (None, {})}
     for name in section.keys() - values.keys():
         del section[name]
     for name, value in values.items():
         if name not in section and isinstance(section, Table):
-            section[name] = _commented(value, COMMENTS[name])
+            section[name] = _commented(value, comments[name])
         elif section.get(name) != value:
             section[name] = value

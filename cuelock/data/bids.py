@@ -2,16 +2,19 @@
 
 import json
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from cuelock import __version__
-from cuelock.data.files import back_up, table_text, write_whole
+from cuelock.data.files import back_up, read_json, table_text, write_whole
 from cuelock.data.journal import Journal
 from cuelock.data.tables import ALL_EVENT_COLUMNS, KEYBOARD_LOST, event_rows, trial_columns, trial_rows
+from cuelock.errors import BadInput
 from hardware.rig import Display
 
 BIDS_VERSION = "1.11.1"
+TIMING_TESTS = "TimingTests"
 README = """\
 Reinforcement-learning tasks, run with cuelock.
 
@@ -161,6 +164,16 @@ def describe_events(journal: Journal, trial_types: set[str]) -> dict[str, Any]:
             "ScreenRefreshRate": journal.events[0]["refresh_hz"] if journal.events else display.refresh_hz,
         },
     }
+
+
+def applied_timing_tests(journal: Path) -> list[dict[str, Any]]:
+    """Return the timing tests whose delay `align` has added to the screen onsets of a run's recordings."""
+    participant, tests = journal.parent.name, []
+    for sidecar in sorted(journal.parents[2].glob(f"{participant}/eeg/{journal.stem}_run-*_events.json")):
+        # A faulty sidecar must not keep the run's behaviour from being analysed.
+        with suppress(BadInput):
+            tests += read_json(sidecar).get("screen_delay", {}).get(TIMING_TESTS, [])
+    return tests
 
 
 def json_text(values: Mapping[str, Any]) -> str:

@@ -3,6 +3,7 @@
 import csv
 import io
 import itertools
+import json
 import math
 import os
 import re
@@ -35,6 +36,13 @@ def read_text(path: Path) -> str:
         raise BadInput(f"{path} is not UTF-8 text.", "Save it again with the encoding UTF-8.") from None
     except OSError as error:
         raise BadInput(f"{path} cannot be read: {error.strerror}.", "Check the path.") from None
+
+
+def read_json(path: Path) -> dict[str, Any]:
+    try:
+        return dict(json.loads(read_text(path)))
+    except (ValueError, TypeError) as error:
+        raise BadInput(f"{path} is not valid JSON: {error}.", "Correct it, and try again.") from None
 
 
 def read_table(path: Path) -> tuple[list[str], list[tuple[int, list[str]]]]:

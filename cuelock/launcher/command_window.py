@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from html import escape
 from pathlib import Path
 
-from PyQt6.QtCore import QTimer, QUrl
-from PyQt6.QtGui import QDesktopServices
+from PyQt6.QtCore import Qt, QTimer, QUrl
+from PyQt6.QtGui import QDesktopServices, QPixmap
 from PyQt6.QtWidgets import QDialog, QFileDialog, QInputDialog, QTextBrowser, QWidget
 
 from cuelock.data.folder import DataFolder
@@ -63,7 +63,7 @@ class CommandWindow(QDialog):
         self._conclude, self._shown = conclude, 0
         self._state, self._problem = label("Working…", "heading"), label("", "problem")
         self._text, self._close = QTextBrowser(), button("Stop", self.reject)
-        layout = vbox(label(title, "title"), self._state, self._problem, card(self._text))
+        layout = self._layout = vbox(label(title, "title"), self._state, self._problem, card(self._text))
         layout.addLayout(hbox(None, self._close))
         layout.setStretch(3, 1)
         self.setLayout(layout)
@@ -81,6 +81,15 @@ class CommandWindow(QDialog):
         self.deleteLater()
         return ended
 
+    def _show_picture(self, path: str) -> None:
+        """The command draws it at twice the size, so that it is sharp on every monitor."""
+        picture, pixmap = label(), QPixmap(path)
+        pixmap.setDevicePixelRatio(2)
+        picture.setPixmap(pixmap)
+        picture.show()
+        self._layout.insertWidget(3, picture, alignment=Qt.AlignmentFlag.AlignCenter)
+        self.resize(self.width(), self.height() + pixmap.height() // 3)
+
     def _poll(self) -> None:
         running, lines = self._child.running, self._child.lines()
         if len(lines) != self._shown:
@@ -91,6 +100,8 @@ class CommandWindow(QDialog):
         self._timer.stop()
         self._close.setText("Close")
         show_message(self._state, "")
+        if picture := self._child.result("picture"):
+            self._show_picture(picture)
         if failure := self._child.failure():
             show_message(self._problem, failure)
         else:

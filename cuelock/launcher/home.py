@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PyQt6.QtCore import pyqtSignal
 from PyQt6.QtGui import QCloseEvent
-from PyQt6.QtWidgets import QWidget
+from PyQt6.QtWidgets import QDialog, QWidget
 
 from cuelock.config.rig_file import DEFAULT_RIG, load_rig
 from cuelock.errors import BadInput
@@ -14,6 +14,7 @@ from cuelock.launcher.requests import Request, folder_for, resumed_run
 from cuelock.launcher.rig_window import RigWindow
 from cuelock.launcher.session_list import SessionList
 from cuelock.launcher.sessions import Session
+from cuelock.launcher.timing_window import TimingWindow
 from cuelock.launcher.widgets import button, card, hbox, label, show_message, vbox
 from hardware.rig import output_name
 
@@ -32,6 +33,7 @@ class Home(QWidget):
         self._start.setMinimumHeight(42)
         self._checks = [button("Check the rig", lambda: check(False))]
         self._checks.append(button("Send test pulses", lambda: check(True)))
+        self._checks.append(button("Timing test…", lambda: self._change_rig(TimingWindow)))
         self.form.dry_run.toggled.connect(self._switch_folder)
         form = self.form
         for touched in (form.participant.textEdited, form.protocol.highlighted, form.folder_button.pressed):
@@ -40,7 +42,8 @@ class Home(QWidget):
         left = card(label("Next participant", "heading"), self.form, None, self._start)
         left.setFixedWidth(350)
         top = hbox(label("cuelock", "title", wrap=False), None, label(str(Path.cwd()), "muted", wrap=False))
-        rig = hbox(label("Rig", "heading", wrap=False), self._rig, button("Set up the rig…", self._set_up))
+        set_up = button("Set up the rig…", lambda: self._change_rig(RigWindow))
+        rig = hbox(label("Rig", "heading", wrap=False), self._rig, set_up)
         rig.setStretch(1, 1)
         for one in self._checks:
             rig.addWidget(one)
@@ -64,8 +67,11 @@ class Home(QWidget):
             self._rig.setText(str(error) if DEFAULT_RIG.exists() else "Not set up yet. A real run needs it.")
             return
         display, outputs = rig.display, ", ".join(map(output_name, rig.triggers)) or "NO TRIGGERS"
+        test = rig.current_timing_test
+        delay = f"screen delay {test.delay_ms:g} ms" if test else "screen delay not measured"
         self._rig.setText(
-            f"{display.diagonal_inch:g}″ at {display.distance_cm:g} cm, {display.refresh_hz:g} Hz; {outputs}"
+            f"{display.diagonal_inch:g}″ at {display.distance_cm:g} cm, {display.refresh_hz:g} Hz; "
+            f"{outputs}; {delay}"
         )
 
     def _switch_folder(self, dry_run: bool) -> None:
@@ -75,9 +81,9 @@ class Home(QWidget):
     def _resume(self, session: Session) -> None:
         self._start_run(resumed_run(session, self.form.dry_run.isChecked()))
 
-    def _set_up(self) -> None:
+    def _change_rig(self, window: Callable[[QWidget], QDialog]) -> None:
         show_message(self.problem, "")
-        RigWindow(self).exec()
+        window(self).exec()
         self._describe_rig()
 
     def closeEvent(self, event: QCloseEvent | None) -> None:

@@ -19,7 +19,7 @@ from cuelock.launcher.child_process import ChildProcess
 from cuelock.launcher.fields import Fields
 from cuelock.launcher.output_form import KINDS, OutputForm
 from cuelock.launcher.widgets import button, card, choice, confirm, hbox, label, show_message, vbox
-from hardware.rig import Display, Eeg, Rig
+from hardware.rig import Display, Eeg, Rig, TimingTest
 
 POLL_MS = 200
 MEASURED = {"diagonal_inch": "measure, in inches", "distance_cm": "measure, in cm"}
@@ -71,6 +71,7 @@ class RigWindow(QDialog):
         self.resize(860, 620)
         self._measures = [box for box in self.findChildren(QDoubleSpinBox) if box.objectName() in MEASURED]
         self._channel_types: Mapping[str, str] = {}
+        self._timing_test: TimingTest | None = None
         self._fill()
         self._screen.activated.connect(self._take_screen)
 
@@ -95,7 +96,7 @@ class RigWindow(QDialog):
             self._screen.addItem(f"{number}: not connected")
         self._screen.setCurrentIndex(rig.display.screen)
         self._put_display(self._screens[0] | rig.display.model_dump(exclude_unset=True))
-        self._channel_types = rig.eeg.channel_types
+        self._channel_types, self._timing_test = rig.eeg.channel_types, rig.timing_test
         self._eeg.put(rig.eeg.model_dump())
         self._mains.setCurrentIndex(self._mains.findData(str(rig.eeg.mains_hz or "")))
         for trigger in rig.triggers:
@@ -116,7 +117,7 @@ class RigWindow(QDialog):
         eeg = self._eeg.values() | {"mains_hz": int(self._mains.currentData() or 0) or None}
         eeg["channel_types"] = self._channel_types
         values = {"display": self._display.values() | screen, "triggers": triggers, "eeg": eeg}
-        return validate(Rig, values, lambda _: "The rig")
+        return validate(Rig, values | {"timing_test": self._timing_test}, lambda _: "The rig")
 
     def _save(self) -> None:
         rig = self._rig([form.values() for form in self._list.findChildren(OutputForm)])

@@ -2,9 +2,10 @@
 
 import sys
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from cuelock.command_result import add_result
 from cuelock.data.bids import write_tables
@@ -24,6 +25,8 @@ from hardware.live import LiveStation
 from hardware.outputs.lsl import source_id
 from hardware.reports import Fault
 from hardware.rig import Rig
+from stimuli.look import Look
+from tasks.steps import Screen
 
 FOLLOW_EVERY_S = 0.5
 
@@ -57,30 +60,39 @@ def run_session(
 def _run_one(
     run: PreparedRun, station: LiveStation, rig: Rig, root: Path, options: RunOptions, brief: bool
 ) -> None:
-    from stimuli.renderer import Renderer
-
     station.window.psychopy.color = run.protocol.settings.background
-    renderer = Renderer(station.window.psychopy, run.look, rig.display.px_per_deg)
-    renderer.load([screen for screen, in_trial in run.screens.items() if in_trial])
-    station.paint = renderer.draw
+    load_screens(station, run.look, run.screens)
     if run.events_before is None:
         create_journal(run.path, run.header | {"rig": rig.model_dump()}, sync=True)
     elif rig != Rig.model_validate(run.header["rig"]):
         print("The rig has changed since this run began. The journal has both.")
     remember(run.path, run.paths)
     DataFolder(root).register_all()
-    streams = [source_id(spec) for spec in rig.triggers if spec.kind == "lsl"]
     writer = JournalWriter(run.path)
     try:
         with _showing_progress(run, station), station.listening():
-            details = {"rig": rig.model_dump(), "software": software(), "lsl_source_ids": streams}
-            Runner(station, run.scheduler, writer, options).run(run.events_before or 0, **details)
+            Runner(station, run.scheduler, writer, options).run(run.events_before or 0, **start_details(rig))
     finally:
         rescued = writer.close()
         if not rescued:
             print(*write_and_summarise(run.path, root, brief=brief), sep="\n", flush=True)
     if rescued:
         raise Quit(f"the disk is full. The complete journal is {rescued}: copy it over {run.path}")
+
+
+def load_screens(station: LiveStation, look: Look[Any], screens: Mapping[Screen, bool]) -> None:
+    """Let the station draw this look, and prepare those of `screens` that belong to trials."""
+    from stimuli.renderer import Renderer
+
+    renderer = Renderer(station.window.psychopy, look, station.window.display.px_per_deg)
+    renderer.load([screen for screen, in_trial in screens.items() if in_trial])
+    station.paint = renderer.draw
+
+
+def start_details(rig: Rig) -> dict[str, Any]:
+    """Return what the journal records at each start and resume."""
+    streams = [source_id(spec) for spec in rig.triggers if spec.kind == "lsl"]
+    return {"rig": rig.model_dump(), "software": software(), "lsl_source_ids": streams}
 
 
 def write_and_summarise(path: Path, root: Path, *, brief: bool = False) -> list[str]:

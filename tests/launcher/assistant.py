@@ -171,6 +171,38 @@ def align_and_report(launcher):
     yield lambda: not dialog("")
 
 
+def timing_test(launcher):
+    home = launcher.home
+    assert "screen delay not measured" in words(home)
+    click(home, "Timing test…")
+    steps = yield lambda: dialog("timing test")
+    photograph(steps, "timing-steps")
+    QTest.keyClicks(steps.findChild(QLineEdit), "Erg1")
+    click(steps, "Choose the recording…")
+    picker = yield lambda: dialog("recording of the timing test")
+    picker.findChild(QLineEdit, "fileNameEdit").setText("test.vhdr")
+    click(picker, "Open")
+    window = yield lambda: dialog("timing-test")
+    yield lambda: "Working" not in words(window)
+    photograph(window, "timing-result")
+    assert "\nGood: " in words(window) and any(one.pixmap().width() for one in window.findChildren(QLabel))
+    click(window, "Close")
+    yield lambda: dialog("timing test")
+    click(steps, "Show the flashes")
+    window = yield lambda: dialog("timing-test")
+    yield lambda: "unplugged does not open" in words(window)
+    click(window, "Close")
+    yield lambda: dialog("timing test")
+    click(steps, "Close")
+    yield lambda: "screen delay 31 ms" in words(home)
+    photograph(home, "timing-home")
+    click(home, "Set up the rig…")
+    window = yield lambda: dialog("set up the rig")
+    click(window, "Save")
+    yield lambda: not dialog("")
+    assert "screen delay 31 ms" in words(home)
+
+
 def hourly_pay(launcher):
     launcher.home.session_list.table.selectRow(0)
     click(launcher.home, "Payment and debrief")

@@ -7,11 +7,13 @@ import psutil
 
 from cuelock.alignment.logs import read_log
 from cuelock.alignment.markers import Markers
+from cuelock.config.rig_file import load_rig
 from cuelock.data.journal import read_journal
 from cuelock.data.notes import Notes
 from cuelock.data.progress import Progress
 from tests import lab
 from tests.alignment.formats import brainvision, command, noise
+from tests.timing_test.test_measuring import flash, record
 
 ASSISTANT = [sys.executable, "-P", str(lab.ROOT / "tests/launcher/assistant.py")]
 
@@ -80,6 +82,16 @@ def test_with_hourly_pay_the_total_appears_once_the_minutes_in_the_lab_are_fille
     # One minute is less than the tasks took, so it gives no total either.
     expected = [f"Payment: {parts}. Fill in the minutes."] * 2 + [f"Payment: ${won + 22.5:.2f} ({parts})"]
     assert len(tables) == 2 and (tmp_path / "seen.txt").read_text("utf-8").splitlines() == expected
+
+
+def test_the_timing_test_shows_its_verdict_and_plot_and_the_rig_form_keeps_its_delay(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_short_protocol(tmp_path, trials=1)
+    lab.write_rig(tmp_path, lab.SERIAL.replace("/dev/ttyBENCH", "unplugged"))
+    record(flash(), 31, rate_hz=2000, channel="Erg1")
+    with lab.virtual_screen() as env:
+        assist("timing_test", tmp_path, env)
+    assert load_rig(None).current_timing_test.delay_ms == 31
 
 
 def test_a_failed_check_shows_its_remedy_and_starts_nothing(tmp_path):

@@ -9,8 +9,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.lab import PARALLEL, cuelock, start_bench, write_rig
 from tests.seat import Seat
+
+from tests.lab import PARALLEL, cuelock, start_bench, write_rig
 
 FAST = {
     "doors.py": [f"--set=timing.{name}=0.1" for name in ("settle", "iti", "delay", "feedback", "goodbye")]

@@ -13,6 +13,7 @@ from cuelock.analysis.runs import Run
 from cuelock.analysis.settings import Inclusion
 from cuelock.built_in import BUILT_IN_TASKS
 from cuelock.data.locations import file_name
+from hardware.rig import Rig, TimingTest
 from tasks.settings import flatten
 
 EEG = {"reference": "reference {}", "ground": "ground {}", "mains_hz": "mains {} Hz"}
@@ -73,8 +74,21 @@ def _apparatus_clauses(header: Mapping[str, Any]) -> list[str]:
         f"{display['refresh_hz']:g} Hz) seen from {display['distance_cm']:g} cm",
         f"event markers were sent {outputs}" if outputs else "no event markers were sent",
         "a patch for a photodiode marked the onsets" if display["photodiode"] else "",
+        _screen_delay(header),
         f"the EEG was recorded with {eeg}" if eeg else "",
     ]
+
+
+def _screen_delay(header: Mapping[str, Any]) -> str:
+    applied = [TimingTest(**test) for test in header["applied_timing_tests"]]
+    at_the_run = header["rig"].get("timing_test") and Rig.model_validate(header["rig"]).current_timing_test
+    tests = applied or filter(None, [at_the_run])
+    delays = " and ".join(
+        f"{test.delay_ms:g} ms" + ("" if test.jitter_ms is None else f" (SD {test.jitter_ms:g})")
+        for test in dict.fromkeys(tests)
+    )
+    measured = delays and f"a photodiode test measured a delay of {delays} from marker to light"
+    return f"{measured}, which was added to the screens' onsets in the EEG" if applied else measured
 
 
 def _output(trigger: Mapping[str, Any]) -> str:
