@@ -20,7 +20,8 @@ def plot_png(found: Measurement) -> bytes:
         _draw_signal(signal_axes, found)
         _draw_delays(delay_axes, found)
         figure.suptitle(
-            f"{found.verdict()[0]}: delay {found.delay_ms:.1f} ms, jitter {found.jitter_ms:.1f} ms (SD)"
+            f"{found.verdict()[0]}: delay {found.delay_ms:.1f} ms, jitter {found.jitter_ms:.1f} ms (SD), "
+            f"lost markers {found.lost.sum()}, dropped frames {found.dropped_frames}"
         )
         figure.legend(loc="outside lower center", ncols=4)
         figure.savefig(png, format="png", dpi=200)
