@@ -16,6 +16,7 @@ NOTICES = (screens.Rest, screens.Goodbye, screens.Paused)
 INSTRUCTION_SCREENS = (
     screens.Page,
     screens.Question,
+    screens.OneKeyQuestion,
     screens.QuestionFeedback,
     screens.PracticeStarts,
     screens.TaskStarts,
@@ -81,6 +82,11 @@ class TextScreens:
             case screens.Question():
                 keys: dict[str, Scene] = {side: [look.keycap(f"{side}_answer")] for side in ("left", "right")}
                 return page(self._title("shared.question"), self._question(screen.name, keys), [], [])
+            case screens.OneKeyQuestion():
+                body = self._question(screen.name, {"left": [], "right": []}, screen.framed)
+                how = [look.text(look.say("shared.one_key.text"))]
+                hint = self._hint("shared.one_key.choose" if screen.framed else "shared.one_key.start")
+                return page(self._title("shared.question"), body, how, hint)
             case screens.QuestionFeedback():
                 return self._feedback(screen)
             case screens.PracticeStarts():
@@ -162,7 +168,8 @@ class TextScreens:
         foot = [*(part.at(aside, 0) for part in onward), look.text(number, 0.55, look.muted).at()]
         picture, text = look.illustration(screen.name), [look.text(look.instructions(screen.name))]
         if screen.number > 1:
-            foot += [part.at(-aside, 0) for part in back]
+            if look.settings.keys.back != look.settings.keys.next:
+                foot += [part.at(-aside, 0) for part in back]
             return page(self._title(heading) if self._has(heading) else [], picture, text, foot)
         entries = ("length", "text") if "total_rounds" in look.values else ("text",)
         welcome = [look.text(" ".join(look.say(f"shared.welcome.{entry}") for entry in entries))]

@@ -41,6 +41,13 @@ class Question(Screen):
     name: str
 
 
+class OneKeyQuestion(Screen):
+    """A question for a box with one button, which chooses the `framed` side. It is "" before the start."""
+
+    name: str
+    framed: str
+
+
 class QuestionFeedback(Screen, kind="verdict"):
     """Whether the answer to a question was right; if not, why."""
 

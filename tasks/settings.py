@@ -147,8 +147,16 @@ class Keys(Section):
 
     def for_trials(self) -> set[str]:
         """Return the keys that a task has added, or else the two answers."""
-        own = {key for name, key in self if name not in Keys.model_fields}
-        return own or {self.left_answer, self.right_answer}
+        return {*self._trial_keys()}
+
+    def _trial_keys(self) -> list[str]:
+        own = [key for name, key in self if name not in Keys.model_fields]
+        return [*dict.fromkeys(own or [self.left_answer, self.right_answer])]
+
+    def from_trial_keys(self) -> dict[str, str]:
+        """Return keys for the pages and the questions that need no button but those of the trials."""
+        left, right, *_ = self._trial_keys() * 2
+        return {"back": left, "next": right, "left_answer": left, "right_answer": right}
 
     def require_distinct(self, *names: str) -> None:
         """Refuse one key for two of `names`, which are offered at the same time."""
@@ -157,6 +165,9 @@ class Keys(Section):
 
     @model_validator(mode="after")
     def _pages_and_questions_can_be_answered(self) -> Self:
+        if len({key for _, key in self}) == 1 and len(type(self).model_fields) > len(Keys.model_fields):
+            # A box with a single button: pages do not turn back, and a frame moves between the answers.
+            return self
         self.require_distinct("next", "back")
         self.require_distinct("left_answer", "right_answer")
         return self

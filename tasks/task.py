@@ -185,6 +185,15 @@ class Task(ABC, Generic[S]):
         """Return the practice's `Plan`, as `plan` does. Its first `practice_trials` trials are used."""
         return self.plan(setup)
 
+    def needed_keys(self) -> set[str]:
+        """Return the keys without which the participant cannot finish a run."""
+        keys = self.settings.keys
+        return {
+            *keys.for_trials(),
+            keys.next,
+            *((keys.left_answer, keys.right_answer) if self.questions else ()),
+        }
+
     def debrief(self, plan: Plan) -> list[str]:
         """Return the sentences that tell the participant afterwards what there was to learn in `plan`."""
         return []

@@ -243,7 +243,10 @@ class Analysis:
         return ()
 
     def import_table(self, path: Path, columns: Mapping[str, str]) -> tuple[list[Run], list[str]] | None:
-        """Read another program's table: return its runs, and notes on how it was read. None if it cannot."""
+        """Read another program's table: return its runs, and notes on how it was read. None if it cannot.
+
+        A row's reaction time belongs in `rt`, in seconds.
+        """
         return None
 
     def exports(self, groups: Sequence[Group]) -> Mapping[str, DataFrame]:

@@ -15,7 +15,7 @@ from cuelock.data.journal import Journal, read_header, read_journal, reading
 from cuelock.data.locations import file_name
 from cuelock.data.participants import look_alike
 from cuelock.data.progress import Progress
-from cuelock.data.tables import Row, trial_columns, trial_rows
+from cuelock.data.tables import FAST_RESPONSE, Row, is_fast_response, trial_columns, trial_rows
 from cuelock.errors import BadInput
 
 EXCLUDED = "excluded by the lab"
@@ -160,14 +160,25 @@ def read_run(path: Path, task: str) -> Run | LeftOut:
 def _trials(journal: Journal, columns_in_order: Sequence[str]) -> list[Row]:
     """Return the trial table, with the reaction time of each trial's first response."""
     first_rt = {e["trial"]: e["rt"] for e in reversed(journal.events) if "rt" in e and e["phase"] == "trial"}
-    columns = trial_columns(journal)
+    columns = [*trial_columns(journal), FAST_RESPONSE]
     rows = [{name: row[name] for name in columns} for row in trial_rows(journal)]
     for row in rows:
         row.setdefault("response_time", first_rt.get(row["trial"]))
         filled = [row[name] is not None for name in columns_in_order]
         if filled != sorted(filled, reverse=True) or (row["status"] == "complete" and not all(filled)):
             raise BadInput(f"{journal.path} is damaged in trial {row['trial']}.", "Restore it from a backup.")
+    _remove_fast_reaction_times(journal, rows)
     return rows
+
+
+def _remove_fast_reaction_times(journal: Journal, rows: list[Row]) -> None:
+    """Empty each column in seconds that holds such a time, so that no mean has it. The choice stays."""
+    in_seconds = [name for name, column in journal.header["columns"].items() if column["units"] == "s"]
+    by_trial = {row["trial"]: row for row in rows}
+    for event in journal.events:
+        if "rt" in event and is_fast_response(event) and event["phase"] == "trial":
+            row = by_trial[event["trial"]]
+            row.update({name: None for name in ("response_time", *in_seconds) if row[name] == event["rt"]})
 
 
 def _counts(journal: Journal) -> dict[str, float | None]:
@@ -187,5 +198,6 @@ def _counts(journal: Journal) -> dict[str, float | None]:
         "markers_lost": progress.markers_lost,
         "longest_marker_delay_ms": round(1000 * max(delays_s), 2) if delays_s else None,
         "smallest_cell": min(progress.cells.values(), default=None),
+        "fast_trials": len(progress.fast_trials),
         "wrong_answers": progress.wrong_answers.total(),
     }

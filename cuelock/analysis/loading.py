@@ -10,6 +10,7 @@ from cuelock.analysis.interface import Analysis
 from cuelock.analysis.runs import Run
 from cuelock.built_in import BUILT_IN_TASKS
 from cuelock.data.locations import file_name, locate
+from cuelock.data.tables import FAST_RESPONSE, is_fast_response
 from cuelock.errors import BadInput
 from cuelock.experiment import load_experiment
 
@@ -46,5 +47,9 @@ def import_table(path: Path, columns: Mapping[str, str]) -> tuple[list[Run], lis
         if imported := analysis.import_table(path, columns):
             for run in imported[0]:
                 run.analysis = analysis
+                for row in run.all_rows:
+                    row[FAST_RESPONSE] = int(row.get("rt") is not None and is_fast_response(row))
+                    if row[FAST_RESPONSE]:
+                        row["rt"] = None
             return imported
     raise BadInput(f"No built-in task can read {path}.", "Give a data folder.")

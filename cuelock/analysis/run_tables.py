@@ -7,11 +7,11 @@ from cuelock.analysis.interface import Analysis, Flag
 from cuelock.analysis.models.fitting import fit
 from cuelock.analysis.models.likelihood import regressors
 from cuelock.analysis.runs import Run
-from cuelock.data.tables import Row
+from cuelock.data.tables import FASTEST_RT_S, Row
 from tasks.models import TrialValues
 
 # Rules of thumb, as shares of the trials.
-MOST_WITH_DROPPED_FRAMES, MOST_TIMEOUTS = 0.05, 0.1
+MOST_WITH_DROPPED_FRAMES, MOST_TIMEOUTS, MOST_WITH_FAST_RESPONSES = 0.05, 0.1, 0.1
 
 
 def analyse_run(run: Run) -> Run:
@@ -88,6 +88,12 @@ def _flags(run: Run) -> Iterator[Flag]:
         "late frames",
         f"over {MOST_WITH_DROPPED_FRAMES:.0%} of trials had a dropped frame",
         row["late_trials"] > MOST_WITH_DROPPED_FRAMES * row["trials"],
+    )
+    yield Flag(
+        "fast responses",
+        f"over {MOST_WITH_FAST_RESPONSES:.0%} of trials, and more than one, had a response under "
+        f"{1e3 * FASTEST_RT_S:g} ms",
+        row["fast_trials"] > max(1, MOST_WITH_FAST_RESPONSES * row["trials"]),
     )
     yield Flag("lost markers", "an output missed a marker", row["markers_lost"] > 0)
     yield Flag(

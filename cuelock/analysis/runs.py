@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from cuelock.data.tables import FIRST_COLUMNS, KEYBOARD_LOST, LAST_COLUMNS, Row
+from cuelock.data.tables import FAST_RESPONSE, FIRST_COLUMNS, KEYBOARD_LOST, LAST_COLUMNS, Row
 
 DataFrame = Any
 """A pandas frame. A task's script imports this module in every run, so pandas is imported only when used."""
@@ -64,7 +64,13 @@ class Run:
         """The same as a pandas frame."""
         import pandas as pd
 
-        names = [*FIRST_COLUMNS, *self.header.get("columns", ()), *LAST_COLUMNS, "response_time"]
+        names = [
+            *FIRST_COLUMNS,
+            *self.header.get("columns", ()),
+            *LAST_COLUMNS,
+            FAST_RESPONSE,
+            "response_time",
+        ]
         frame = pd.DataFrame(self.rows, columns=None if self.rows else [*dict.fromkeys(names)])
         return frame.astype({name: float for name in frame if frame[name].isna().all() and name != "status"})
 

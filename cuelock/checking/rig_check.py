@@ -70,7 +70,7 @@ def check_everything(session: SessionProtocol, rig: Rig, root: Path, key_wait_s:
     def run_checks(window: Window) -> Iterator[Item]:
         yield screen.resolution(window)
         yield screen.refresh(window)
-        keys = {key for protocol in session.protocols for key in protocol.settings.keys.for_trials()}
+        keys = {key for protocol in session.protocols for key in protocol.rules().needed_keys()}
         yield screen.keys(window, keys, key_wait_s)
 
     yield check_disk(root)

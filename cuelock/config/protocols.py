@@ -3,6 +3,7 @@
 import re
 import tomllib
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -26,7 +27,7 @@ EXTENDS_EXAMPLE = f'extends = "{BUILT_IN_PROTOCOLS[0]}"'
 class Protocol:
     """One task with its settings. `task` is a built-in task's name, or the path of a lab's script.
 
-    `defaults` names the settings that have the script's own default, since nothing else set them.
+    `defaults` names the settings that nothing set: the script's defaults, and keys taken from the trials'.
     """
 
     task: str
@@ -253,4 +254,13 @@ def _protocol(layers: list[_Layer]) -> Protocol:
                 f"{source_of(f'keys.{name}')}: keys.{name} = {key!r} is not a key's name.",
                 "Use a letter, a digit, f1 to f12, num_0 to num_9, space, left, right, up or down.",
             )
-    return Protocol(task, settings, {name for name, layer in dict(setters).items() if layer is defaults})
+    own_defaults = {name for name, layer in dict(setters).items() if layer is defaults}
+    # Such keys may be a button box's, which has no other keys for the pages and the questions.
+    if settings.keys.for_trials().isdisjoint(shared.values["keys"].values()):
+        unset = {name for name, layer in dict(setters).items() if layer is shared}
+        keys = {name: key for name, key in settings.keys.from_trial_keys().items() if f"keys.{name}" in unset}
+        # The lab's own choice for one of these keys may leave no room for the others.
+        with suppress(BadInput):
+            settings = validate(rules.settings_type, _merge(values, {"keys": keys}), source_of, folders)
+            own_defaults |= {f"keys.{name}" for name in keys}
+    return Protocol(task, settings, own_defaults)

@@ -9,7 +9,15 @@ from typing import Any
 from cuelock import __version__
 from cuelock.data.files import back_up, read_json, table_text, write_whole
 from cuelock.data.journal import Journal
-from cuelock.data.tables import ALL_EVENT_COLUMNS, KEYBOARD_LOST, event_rows, trial_columns, trial_rows
+from cuelock.data.tables import (
+    ALL_EVENT_COLUMNS,
+    FAST_RESPONSE,
+    FASTEST_RT_S,
+    KEYBOARD_LOST,
+    event_rows,
+    trial_columns,
+    trial_rows,
+)
 from cuelock.errors import BadInput
 from hardware.rig import Display
 
@@ -22,12 +30,16 @@ sourcedata/ holds a journal for each run: every screen, key press and marker, as
 The tables under sub-*/beh/ are made from the journals. `cuelock replay JOURNAL` makes them again.
 """
 _TRIAL = {"Description": "The trial's number, from 1"}
-_SHARED_COLUMNS = {
+_SHARED_COLUMNS: dict[str, dict[str, Any]] = {
     "trial": _TRIAL,
     "block": {"Description": "The block's number, from 1. A rest lies between two blocks"},
     "cents": {"Description": "The money that the trial won or lost, in hundredths of the currency"},
     "balance_cents": {"Description": "The balance after the trial, in hundredths of the currency"},
     "late_frames": {"Description": "By how many frames the trial's screens came late, in all"},
+    FAST_RESPONSE: {
+        "Description": f"Whether a response came under {FASTEST_RT_S:g} s after its screen",
+        "Levels": {"0": "No", "1": "Yes: too fast to be a reaction to it"},
+    },
 }
 _STATUSES = {
     "complete": "Played to its end",
@@ -122,7 +134,11 @@ def describe_trials(journal: Journal) -> dict[str, Any]:
     }
     status = {"Description": "How the trial ended", "Levels": _STATUSES | journal.header["statuses"]}
     columns = _SHARED_COLUMNS | {"status": status} | own
-    return {name: {key: value for key, value in entry.items() if value} for name, entry in columns.items()}
+    return {
+        name: {key: value for key, value in entry.items() if value}
+        for name, entry in columns.items()
+        if name in trial_columns(journal)
+    }
 
 
 def describe_events(journal: Journal, trial_types: set[str]) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from cuelock.data.journal import Event, Journal
+from cuelock.data.tables import FASTEST_RT_S, is_fast_response
 from tasks.settings import format_money
 from tasks.task import ENOUGH_TRIALS
 
@@ -24,6 +25,7 @@ class Progress:
         self.wrong_answers: Counter[str] = Counter()
         self.strays: defaultdict[str, set[int]] = defaultdict(set)
         """For each `stray` column, the trials with a key press outside the response window."""
+        self.fast_trials: set[int] = set()
         self.usable: Counter[str] = Counter()
         """For each marker, how often it came on its frame and reached every output."""
         self.problem = ""
@@ -47,6 +49,8 @@ class Progress:
                     self._add_screen(event)
                 case "press" if "stray" in event and event["phase"] == "trial":
                     self.strays[event["stray"]].add(event["trial"])
+                case "press" if is_fast_response(event) and event["phase"] == "trial":
+                    self.fast_trials.add(event["trial"])
                 case "marker":
                     self._add_marker(event)
                 case "end":
@@ -123,9 +127,14 @@ class Progress:
             f"({self.missed} timed out, {self.interrupted} interrupted).",
             f"Dropped frames: {self.late_frames}. "
             f"Markers: {self.markers_sent}, {self.markers_delayed} delayed, {self.markers_lost} lost.",
+            *self._fast_responses(),
             *(() if brief else (*self._usable_trials(), *self.warnings(), *self._wrong_answers())),
             *([f"Balance: {self.money(self.balance_cents)}."] if self.header["pays"] else []),
         ]
+
+    def _fast_responses(self) -> Iterator[str]:
+        if self.fast_trials:
+            yield f"Trials with a response under {1e3 * FASTEST_RT_S:g} ms: {len(self.fast_trials)}."
 
     def _usable_trials(self) -> Iterator[str]:
         groups: dict[str, list[str]] = {}

@@ -10,6 +10,9 @@ Row = dict[str, Any]
 INTERRUPTED, KEYBOARD_LOST = "interrupted", "keyboard_lost"
 FIRST_COLUMNS = ("trial", "block", "status")
 LAST_COLUMNS = ("cents", "balance_cents", "late_frames")
+FAST_RESPONSE = "fast_response"
+# Seeing a screen and moving a finger take longer than this, so a faster response began before the screen.
+FASTEST_RT_S = 0.1
 EVENT_COLUMNS = ("onset", "duration", "trial", "trial_type", "value", "response_time", "phase", "source")
 MORE_EVENT_COLUMNS = ("stretch", "marker_delay", "marker_lost")
 ALL_EVENT_COLUMNS = EVENT_COLUMNS + MORE_EVENT_COLUMNS
@@ -17,13 +20,19 @@ ALL_EVENT_COLUMNS = EVENT_COLUMNS + MORE_EVENT_COLUMNS
 
 def trial_columns(journal: Journal) -> list[str]:
     own = [name for name in journal.header["columns"] if name not in FIRST_COLUMNS + LAST_COLUMNS]
-    return [*FIRST_COLUMNS, *own, *LAST_COLUMNS]
+    # An older journal gives the very table that it gave then.
+    added = [FAST_RESPONSE] if journal.header.get("flags_fast_responses") else []
+    return [*dict.fromkeys([*FIRST_COLUMNS, *own, *LAST_COLUMNS, *added])]
+
+
+def is_fast_response(event: Event) -> bool:
+    return bool(event.get("rt", FASTEST_RT_S) < FASTEST_RT_S)
 
 
 def trial_rows(journal: Journal, phase: str = "trial") -> list[Row]:
     """Return a row for each trial that was begun: the real ones, or those of the "practice"."""
     blank = {name: column["default"] for name, column in journal.header["columns"].items()}
-    blank |= {"status": INTERRUPTED, "cents": 0, "late_frames": 0}
+    blank |= {"status": INTERRUPTED, "cents": 0, "late_frames": 0, FAST_RESPONSE: 0}
     rows: dict[int, Row] = {}
     for event in journal.events:
         if event.get("phase") != phase:
@@ -37,6 +46,8 @@ def trial_rows(journal: Journal, phase: str = "trial") -> list[Row]:
             row["cents"] += event["cents"]
         if "late_frames" in event:
             row["late_frames"] += event["late_frames"]
+        if "rt" in event and is_fast_response(event):
+            row[FAST_RESPONSE] = 1
         if "stray" in event:
             row[event["stray"]] = 1
         if row["status"] == INTERRUPTED:

@@ -56,6 +56,7 @@ def draw_header(
         "factors": dict(task.factor_descriptions),
         "player": None,
         "pays": task.pays,
+        "flags_fast_responses": True,
         "debrief": task.debrief(plans[Phase.TRIAL]),
         "software": software(),
         "rig": rig.model_dump(),

@@ -155,7 +155,11 @@ def _require_unchanged(journal: Journal, protocol: Protocol, materials: Mapping[
     ]
     for name in settings.locations():
         is_set = now[name] or header["settings"].get(name)
-        if is_set and _content(header["materials"], name) != _content(materials, name):
+        then, content = _content(header["materials"], name), _content(materials, name)
+        if name == "wording":
+            # A later version may have more built-in entries.
+            content = {key: text for key, text in content.items() if key in then}
+        if is_set and then != content:
             changed.append(f"the content of `{name}` differs")
     if changed:
         raise BadInput(

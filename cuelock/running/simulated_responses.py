@@ -38,7 +38,12 @@ def connect_player(player: Player, keyboard: ScriptedKeyboard) -> Watcher:
             answer = player.answer(step)
         else:
             choices = [choice for choice in step.options.values() if choice != "back"]
-            answer = player.chance.choice(choices), min(READING_S, (step.within or READING_S) / 2)
+            waits = step.within and part.phase is Phase.QUESTIONS and player.chance.random() < 0.5
+            answer = (
+                None
+                if waits
+                else (player.chance.choice(choices), min(READING_S, (step.within or READING_S) / 2))
+            )
         if answer and (step.within is None or answer[1] < step.within):
             key = next(key for key, choice in step.options.items() if choice == answer[0])
             keyboard.press(key, onset + answer[1])

@@ -13,6 +13,7 @@ from cuelock.analysis.runs import Run
 from cuelock.analysis.settings import Inclusion
 from cuelock.built_in import BUILT_IN_TASKS
 from cuelock.data.locations import file_name
+from cuelock.data.tables import FASTEST_RT_S
 from hardware.rig import Rig, TimingTest
 from tasks.settings import flatten
 
@@ -129,6 +130,7 @@ def _protocol(runs: Sequence[Run], everyone: Sequence[Run]) -> Iterator[str]:
 def _analysis(runs: Sequence[Run]) -> str:
     analyses = sorted({run.analysis for run in runs}, key=lambda analysis: analysis.name)
     parts = [f"The analysis used cuelock {__version__}; practice trials were left out."]
+    parts.append(f"Reaction times under {1e3 * FASTEST_RT_S:g} ms were left out of the means.")
     parts += dict.fromkeys(analysis.analysis_methods for analysis in analyses if analysis.analysis_methods)
     models = [model for analysis in analyses for model in analysis.models.values()]
     names: dict[tuple[float, float], dict[str, None]] = defaultdict(dict)

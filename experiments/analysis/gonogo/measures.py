@@ -10,7 +10,7 @@ from tasks.gonogo.settings import CONDITIONS
 SMOOTHING = 5
 # Rules of thumb, as shares of the trials.
 MOST_EARLY, MOST_ALIKE = 0.1, 0.95
-TRIAL_COLUMNS = ("trial", "condition", "shape", "go", "rt", "correct", "outcome")
+TRIAL_COLUMNS = ("trial", "condition", "shape", "go", "rt", "correct", "outcome", "fast_response")
 
 
 def version(run: Run) -> str | None:
