@@ -13,7 +13,7 @@ SQUARE_DEG = 4
 # One code for each line that a trial's markers use, so that a dead line shows.
 MARKERS = {f"flash/bit{bit}": Marker(1 << bit, "The square lights up") for bit in range(7)}
 PLACEMENT = (
-    "Fix the photodiode on this square, and start the EEG recording. Then press Enter. Escape twice quits."
+    "Fix the photodiode on this square, and start the EEG recording.\nThen press Enter. Escape twice quits."
 )
 
 

@@ -22,7 +22,7 @@ def items_of(output):
 
 def test_a_wrong_screen_and_a_dead_key_fail_and_no_pulse_goes_out(tmp_path):
     lab.write_rig(tmp_path, lab.PARALLEL + lab.SERIAL, "resolution = [1920, 1080]\nrefresh_hz = 144\n")
-    options = ["--press", "f,j,c", "--press-every", 10, "--hold", 10]
+    options = ["--press", "f,j,c,space", "--press-every", 10, "--hold", 10]
     summary = lab.bench("check", "--json", "--key-wait", 1, *SHORT, cwd=tmp_path, options=options)
     items = items_of(summary["output"])
     failed = {name: item for name, item in items.items() if item["result"] == "failed"}

@@ -119,7 +119,7 @@ def testing_day(launcher):
     QTest.keyClicks(home.form.age, "23")
     home.form.factors["better_casino"].setCurrentText("right")
     yield from start(launcher, "Start")
-    assert "C, F, J, M arrived" in words(monitor)
+    assert "C, F, J, M, SPACE arrived" in words(monitor)
     yield pressing_until(launcher, lambda: trials_done(launcher) >= 1)
 
     click(monitor, "Movement")
