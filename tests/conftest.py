@@ -21,6 +21,16 @@ settings.load_profile("seeded")
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Files run side by side. A busy PC fails the refresh check, so the bench tests come last, in turn."""
+    for item in items:
+        item.add_marker(
+            pytest.mark.xdist_group("bench" if item.get_closest_marker("bench") else item.path.stem)
+        )
+    items.sort(key=lambda item: bool(item.get_closest_marker("bench")))
+
+
 @pytest.fixture
 def command(tmp_path, monkeypatch, capsys):
     """Run the command in an empty folder with no display. Return its status and all that it printed."""

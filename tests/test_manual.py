@@ -48,7 +48,12 @@ def lab(tmp_path):
     return tmp_path
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if commands(page)], ids=lambda page: page.name)
+def case(page):
+    real = any(words[1] in ("run", "-m") and "--dry-run" not in words for words in commands(page))
+    return pytest.param(page, id=page.name, marks=[pytest.mark.bench] if real else [])
+
+
+@pytest.mark.parametrize("page", [case(page) for page in PAGES if commands(page)])
 def test_each_command_works(page, lab):
     for program, *words in commands(page):
         if program == "python":
@@ -75,6 +80,7 @@ def test_a_page_is_up_to_date_and_its_links_exist(page):
     assert page == PAGES[0] or f"docs/{page.name}" in PAGES[0].read_text("utf-8")
 
 
+@pytest.mark.bench
 def test_the_tutorials_task_gets_triggers_resume_replay_and_alignment(lab):
     assert len((lab / "doors.py").read_text().splitlines()) < 80
     (lab / "tasks.py").write_text("raise SystemExit('not ours')")

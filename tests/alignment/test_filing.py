@@ -174,6 +174,7 @@ def test_a_press_is_timed_at_the_press_when_its_pulse_had_to_wait(lab):
     )
 
 
+@pytest.mark.bench
 def test_a_bench_run_aligns_to_the_amplifiers_recording(tmp_path, capsys):
     display = (
         "diagonal_inch = 17\ndistance_cm = 70\nresolution = [1280, 1024]\nrefresh_hz = 60\nphotodiode = true"

@@ -20,6 +20,7 @@ def items_of(output):
     return {i["name"]: i for i in (json.loads(line) for line in output.splitlines() if line.startswith("{"))}
 
 
+@pytest.mark.bench
 def test_a_wrong_screen_and_a_dead_key_fail_and_no_pulse_goes_out(tmp_path):
     lab.write_rig(tmp_path, lab.PARALLEL + lab.SERIAL, "resolution = [1920, 1080]\nrefresh_hz = 144\n")
     options = ["--press", "f,j,c,space", "--press-every", 10, "--hold", 10]

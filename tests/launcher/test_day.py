@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import psutil
+import pytest
 
 from cuelock.alignment.logs import read_log
 from cuelock.alignment.markers import Markers
@@ -37,6 +38,7 @@ def assist(script, folder, env):
     assert done.returncode == 0, done.stderr
 
 
+@pytest.mark.bench
 def test_from_an_empty_folder_a_killed_run_is_resumed_and_paid(tmp_path):
     lab.need("Xvfb", "gcc", "xdotool")
     write_short_protocol(tmp_path, trials=6)

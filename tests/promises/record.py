@@ -9,9 +9,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.seat import Seat
-
 from tests.lab import PARALLEL, cuelock, start_bench, write_rig
+from tests.typist import Typist
 
 FAST = {
     "doors.py": [f"--set=timing.{name}=0.1" for name in ("settle", "iti", "delay", "feedback", "goodbye")]
@@ -33,9 +32,9 @@ def record(release):
         journal = study / f"data/sourcedata/sub-01/sub-01_task-{Path(protocol).stem}.jsonl"
         run = ["run", protocol, "--participant=01", "--unattended", *changes]
         with start_bench(*run, cwd=study, options=KEYS) as bench:
-            seat = Seat(bench, journal)
-            seat.until(phase="trial", trial=3)
-            seat.task.kill()
+            typist = Typist(bench, journal)
+            typist.until(phase="trial", trial=3)
+            typist.task.kill()
         # The folder that it was run in will be gone, as after a move to another PC.
         journal.write_text(journal.read_text("utf-8").replace(str(study), "C:/study"), "utf-8")
     for arguments in (

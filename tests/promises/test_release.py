@@ -26,6 +26,7 @@ def study(tmp_path):
     return tmp_path
 
 
+@pytest.mark.bench
 @pytest.mark.parametrize("protocol", FAST)
 def test_a_killed_run_resumes_and_a_new_one_starts_with_the_old_script_protocol_and_rig(study, protocol):
     label = Path(protocol).stem

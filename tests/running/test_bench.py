@@ -15,6 +15,8 @@ from benchmarks.measures import measure_cuelock
 from cuelock.data.journal import read_journal
 from tests.lab import CUELOCK, PARALLEL, ROOT, SERIAL, bench, cuelock, need, quick, read_tsv, virtual_screen
 
+pytestmark = pytest.mark.bench
+
 
 @pytest.mark.parametrize(
     ("protocol", "rig", "keys", "settings"),

@@ -18,6 +18,8 @@ FAULTY = """
 from experiments.gonogo import experiment
 from stimuli.renderer import Renderer
 
+pytestmark = pytest.mark.bench
+
 def draw(self, screen, draw=Renderer.draw):
     assert screen.kind != "outcome", "out of paint"
     draw(self, screen)

@@ -19,6 +19,7 @@ def record_with_a_slow_monitor(bench):
     return bench / "recording.vhdr"
 
 
+@pytest.mark.bench
 def test_a_known_delay_is_measured_added_to_a_runs_screens_and_stated(tmp_path, command):
     lab.write_rig(tmp_path, lab.PARALLEL, "photodiode = true")
     flashed = lab.bench("timing-test", "--seconds", 12, cwd=tmp_path, options=["--press", "Return"])
