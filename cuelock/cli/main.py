@@ -16,6 +16,7 @@ from cuelock.cli.codes import codes
 from cuelock.cli.demo import demo
 from cuelock.cli.exclude import exclude
 from cuelock.cli.launcher import launcher
+from cuelock.cli.new import new
 from cuelock.cli.replay import replay
 from cuelock.cli.run import run
 from cuelock.cli.simulate import simulate
@@ -24,7 +25,7 @@ from cuelock.errors import INPUT_ERRORS, Quit
 from hardware.errors import DeviceError
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (demo, check, run, codes, exclude, replay, simulate, align, anonymise, analyse):
+for command in (new, demo, check, run, codes, exclude, replay, simulate, align, anonymise, analyse):
     app.command()(command)
 app.callback(invoke_without_command=True)(launcher)
 
