@@ -5,6 +5,7 @@ import os
 import sys
 import time
 from collections.abc import Callable
+from typing import NamedTuple
 
 from hardware.errors import DeviceError
 from hardware.frames import FrameGrid, Refresh
@@ -35,7 +36,7 @@ class Window:
     """`display` is the rig's, at the resolution that the screen really has."""
 
     def __init__(self, display: Display, background: str) -> None:
-        screens = _count_screens()
+        screens = len(list_screens())
         if display.screen >= screens:
             raise DeviceError(
                 f"The rig asks for screen {display.screen}, but this PC has {screens}, counted from 0.",
@@ -144,7 +145,17 @@ class Window:
         self.psychopy.close()
 
 
-def _count_screens() -> int:
+class ScreenArea(NamedTuple):
+    """A monitor's place on the desktop, in pixels; on macOS, in points."""
+
+    x: int
+    y: int
+    width: int
+    height: int
+
+
+def list_screens() -> list[ScreenArea]:
+    """Return the monitors that are connected now, in the order that `display.screen` counts them."""
     if sys.platform == "win32":
         # Otherwise Windows scales the window's pixels when its display scaling is above 100%.
         per_monitor_aware = 2
@@ -152,6 +163,7 @@ def _count_screens() -> int:
     import pyglet
 
     try:
-        return len(pyglet.canvas.get_display().get_screens())
+        # A new Display, since one that has listed its screens may keep that list.
+        return [ScreenArea(s.x, s.y, s.width, s.height) for s in pyglet.canvas.Display().get_screens()]
     except Exception as error:  # pyglet's errors share no base class
         raise DeviceError(f"No screen could be opened: {error}.", "Run this on the PC's desktop.") from None

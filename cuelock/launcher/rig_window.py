@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from PyQt6.QtCore import QTimer
-from PyQt6.QtGui import QGuiApplication
-from PyQt6.QtWidgets import QComboBox, QDialog, QDoubleSpinBox, QInputDialog, QScrollArea, QSpinBox, QWidget
+from PyQt6.QtWidgets import QDialog, QDoubleSpinBox, QInputDialog, QScrollArea, QSpinBox, QWidget
 
 from cuelock.checking.items import FAILED, ruler_cm
 from cuelock.config.rig_file import DEFAULT_RIG, load_rig
@@ -18,24 +17,13 @@ from cuelock.errors import BadInput
 from cuelock.launcher.child_process import ChildProcess
 from cuelock.launcher.fields import Fields
 from cuelock.launcher.output_form import KINDS, OutputForm
+from cuelock.launcher.screen_choice import ScreenChoice
 from cuelock.launcher.widgets import button, card, choice, confirm, hbox, label, show_message, vbox
 from hardware.rig import Display, Eeg, Rig
 
 POLL_MS = 200
 MEASURED = {"diagonal_inch": "measure, in inches", "distance_cm": "measure, in cm"}
 NO_OUTPUT = "With no trigger output, the EEG gets no markers, and cannot be cut into trials."
-
-
-def system_screens() -> list[dict[str, Any]]:
-    """Return each screen's true pixels and rate. Its size is not asked: systems often get that wrong."""
-    return [
-        {
-            "resolution": [round(side * one.devicePixelRatio()) for side in (size.width(), size.height())],
-            "refresh_hz": round(one.refreshRate(), 2),
-        }
-        for one in QGuiApplication.screens()
-        for size in [one.size()]
-    ]
 
 
 class RigWindow(QDialog):
@@ -45,9 +33,8 @@ class RigWindow(QDialog):
         self.problem = label("", "problem")
         self._display, self._eeg = Fields(Display), Fields(Eeg)
         self._mains = choice(("50", "60"), "not given")
-        self._screens, self._screen, self._pixels = system_screens(), QComboBox(), (QSpinBox(), QSpinBox())
-        for number, screen in enumerate(self._screens):
-            self._screen.addItem("{}: {} × {}".format(number, *screen["resolution"]))
+        self._screen, self._pixels = ScreenChoice(), (QSpinBox(), QSpinBox())
+        self._screens = self._screen.settings
         for side in self._pixels:
             side.setRange(0, 99_999)
         self._display.insertRow(0, "Task's screen", self._screen)
@@ -94,7 +81,8 @@ class RigWindow(QDialog):
         for number in range(self._screen.count(), rig.display.screen + 1):
             self._screen.addItem(f"{number}: not connected")
         self._screen.setCurrentIndex(rig.display.screen)
-        self._put_display(self._screens[0] | rig.display.model_dump(exclude_unset=True))
+        detected = self._screens[rig.display.screen if rig.display.screen < len(self._screens) else 0]
+        self._put_display(detected | rig.display.model_dump(exclude_unset=True))
         self._channel_types = rig.eeg.channel_types
         self._eeg.put(rig.eeg.model_dump())
         self._mains.setCurrentIndex(self._mains.findData(str(rig.eeg.mains_hz or "")))
