@@ -12,7 +12,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from platformdirs import user_desktop_path
 
@@ -55,29 +55,43 @@ class WindowsLink(Shortcut):
     def write(self, path: Path) -> None:
         import pythoncom
         from win32api import ExpandEnvironmentStrings
-        from win32com.shell import shell
 
         if ExpandEnvironmentStrings(str(self.study)) != str(self.study):
             raise BadInput(
                 f"In a shortcut, Windows would read part of {self.study} as a variable.",
                 "Use a name without %.",
             )
-        link = pythoncom.CoCreateInstance(
-            shell.CLSID_ShellLink, None, pythoncom.CLSCTX_INPROC_SERVER, shell.IID_IShellLink
-        )
+        link, file = _empty_link()
         # Unlike python.exe, it opens no console.
         link.SetPath(str(Path(sys.executable).with_name("pythonw.exe")))
         link.SetArguments(subprocess.list2cmdline(self.arguments))
         link.SetWorkingDirectory(str(self.study))
         try:
-            link.QueryInterface(pythoncom.IID_IPersistFile).Save(str(path), True)
+            file.Save(str(path), True)
         except pythoncom.com_error as error:
             raise OSError(error.hresult, error.strerror) from error
 
     def is_saved_as(self, path: Path) -> bool:
-        # The file holds the arguments in UTF-16, after their length.
-        arguments = subprocess.list2cmdline(self.arguments).encode("utf-16-le")
-        return (len(arguments) // 2).to_bytes(2, "little") + arguments in path.read_bytes()
+        import pythoncom
+
+        link, file = _empty_link()
+        try:
+            file.Load(str(path))
+        except pythoncom.com_error:
+            return False
+        # The size leaves room for the longest command line; the default would cut a long path.
+        return bool(link.GetArguments(32_767) == subprocess.list2cmdline(self.arguments))
+
+
+def _empty_link() -> tuple[Any, Any]:
+    """Return a Windows shortcut, and the interface that loads and saves it."""
+    import pythoncom
+    from win32com.shell import shell
+
+    link = pythoncom.CoCreateInstance(
+        shell.CLSID_ShellLink, None, pythoncom.CLSCTX_INPROC_SERVER, shell.IID_IShellLink
+    )
+    return link, link.QueryInterface(pythoncom.IID_IPersistFile)
 
 
 class DesktopEntry(Shortcut):

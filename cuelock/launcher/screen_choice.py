@@ -20,7 +20,7 @@ class ScreenChoice(QComboBox):
 
     def __init__(self) -> None:
         super().__init__()
-        self.setToolTip("Each monitor shows its number in its top left corner.")
+        self.setToolTip("Each monitor shows its number in its bottom left corner.")
         self.settings: list[dict[str, Any]] = []
         self._numbers: list[QLabel] = []
         for number, area in enumerate(list_screens()):
@@ -63,5 +63,8 @@ def _number_window(number: int, screen: QScreen, parent: QWidget) -> QLabel:
     window = QLabel(f"Screen {number}", parent, flags)
     window.setStyleSheet(NUMBER_STYLE)
     window.setScreen(screen)
-    window.move(screen.availableGeometry().marginsRemoved(NUMBER_MARGINS).topLeft())
+    window.adjustSize()
+    # In this corner it covers none of the form's fields or buttons.
+    room = screen.availableGeometry().marginsRemoved(NUMBER_MARGINS)
+    window.move(room.left(), room.bottom() - window.height())
     return window
