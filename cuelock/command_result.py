@@ -6,6 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 
 RESULT_FILE_VARIABLE = "CUELOCK_RESULT_FILE"
+# The exit status of a command that reached its end. A library can end the process earlier, with status 0.
+FINISHED_WITH = "finished_with"
 
 
 def add_result(**fields: str) -> None:

@@ -7,9 +7,11 @@ import time
 from collections.abc import Callable
 
 from hardware.errors import DeviceError
+from hardware.focus import FocusTaker
 from hardware.frames import FrameGrid, Refresh
 from hardware.priority import high_priority
 from hardware.rig import Display
+from hardware.uptime import require_recent_restart
 
 RATE_TOLERANCE = 0.01
 WARM_UP_FLIPS, MEASURED_FLIPS, ATTEMPTS = 5, 40, 6
@@ -35,6 +37,7 @@ class Window:
     """`display` is the rig's, at the resolution that the screen really has."""
 
     def __init__(self, display: Display, background: str) -> None:
+        require_recent_restart()
         screens = _count_screens()
         if display.screen >= screens:
             raise DeviceError(
@@ -63,6 +66,8 @@ class Window:
         handle.on_close = lambda: setattr(self, "closed", True)
         # PsychoPy would keep and log every key.
         handle.on_key_press = handle.on_text = handle.on_text_motion = lambda *_: None
+        self._focus = FocusTaker(handle)
+        self._focus.take()
         width, height = (PATCH_CM / side for side in self.display.size_cm)
         place = {"units": "norm", "size": (2 * width, 2 * height), "pos": (1 - width, height - 1)}
         self._patches = [
@@ -93,9 +98,11 @@ class Window:
         if raised:
             raise raised[0]
 
-    def handle_events(self) -> None:
+    def handle_events(self, *, keep_focus: bool = True) -> None:
         """Handle the system's events, or it reports the window as not responding."""
         self.psychopy.winHandle.dispatch_events()
+        if keep_focus:
+            self._focus.take()
 
     def measure(self, *, retry: bool = True) -> Refresh:
         """Time blank flips. With `retry`, measure again if the rate is unsteady, as it can be at start-up."""
@@ -141,6 +148,7 @@ class Window:
             )
 
     def close(self) -> None:
+        self._focus.close()
         self.psychopy.close()
 
 

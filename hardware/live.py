@@ -56,7 +56,7 @@ class LiveStation(Station):
             raise crash
 
     def _check_window_and_keyboard(self) -> None:
-        self.window.handle_events()
+        self.window.handle_events(keep_focus=self.keep_focus)
         if self.window.closed:
             self.stop_reason = "the window was closed"
         gone = self._real_keyboard.missing()

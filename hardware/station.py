@@ -50,6 +50,8 @@ class Station(ABC):
         self.keys: Collection[str] = ()
         """Only these are reported: the keyboard also receives what is typed into other programs."""
         self.photodiode = False
+        self.keep_focus = True
+        """Whether to take the keyboard focus back when another program has it."""
         self.stop_reason = ""
         self._keyboards = keyboards
         self._lock = threading.Lock()

@@ -2,8 +2,9 @@
 
 import io
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import wraps
 from typing import NoReturn
 
 import typer
@@ -19,13 +20,27 @@ from cuelock.cli.launcher import launcher
 from cuelock.cli.replay import replay
 from cuelock.cli.run import run
 from cuelock.cli.simulate import simulate
-from cuelock.command_result import add_result
+from cuelock.command_result import FINISHED_WITH, add_result
 from cuelock.errors import INPUT_ERRORS, Quit
 from hardware.errors import DeviceError
 
+
+def _reporting_its_end(command: Callable[..., None]) -> Callable[..., None]:
+    @wraps(command)
+    def reporting(**options: object) -> None:
+        try:
+            command(**options)
+        except typer.Exit as end:
+            add_result(**{FINISHED_WITH: str(end.exit_code)})
+            raise
+        add_result(**{FINISHED_WITH: "0"})
+
+    return reporting
+
+
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (demo, check, run, codes, exclude, replay, simulate, align, anonymise, analyse):
-    app.command()(command)
+    app.command()(_reporting_its_end(command))
 app.callback(invoke_without_command=True)(launcher)
 
 
@@ -34,7 +49,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     with _exit_status():
-        app(arguments, prog_name="cuelock")
+        app(arguments, prog_name="cuelock", windows_expand_args=False)
 
 
 @contextmanager

@@ -10,14 +10,16 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from cuelock.checking.items import Item
-from cuelock.command_result import RESULT_FILE_VARIABLE, read_result
+from cuelock.command_result import FINISHED_WITH, RESULT_FILE_VARIABLE, read_result
 
-# By SIGKILL and SIGTERM.
-KILLED = (-9, -15)
 if sys.platform == "win32":
     OWN_CONSOLE = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+    # By Task Manager or taskkill, by psutil, and by PowerShell.
+    KILLED = (1, 15, 0xFFFFFFFF)
 else:
     OWN_CONSOLE = 0
+    # By SIGKILL and SIGTERM.
+    KILLED = (-9, -15)
 
 
 class ChildProcess:
@@ -53,12 +55,19 @@ class ChildProcess:
         return read_result(self._result).get(field, "")
 
     def failure(self) -> str:
-        """Return why the command failed, or "" if it did not."""
-        if not self.process.returncode:
+        """Return why the command failed, or "" if it said that it finished well."""
+        status, finished_with = self.process.returncode, self.result(FINISHED_WITH)
+        if status == 0 and finished_with == "0":
             return ""
-        if self.process.returncode in KILLED:
+        if cause := self.result("cause"):
+            return f"{cause} {self.result('remedy')}".strip()
+        if finished_with == str(status):
+            return "The program found a problem."
+        if status in KILLED:
             return "The program was ended from outside, or the PC ran out of memory."
-        return f"{self.result('cause')} {self.result('remedy')}".strip() or "The program crashed."
+        if status == 0:
+            return "The program stopped before its end, and gave no reason. Restart the PC."
+        return "The program crashed."
 
     def discard(self) -> None:
         """End the process if it still runs, and remove what it printed."""

@@ -10,6 +10,7 @@ from hardware.live import LiveStation
 from hardware.outputs.kinds import make_output
 from hardware.rig import Rig
 from hardware.station import Station
+from hardware.uptime import require_recent_restart
 
 
 @contextmanager
@@ -17,6 +18,8 @@ def open_station(rig: Rig, background: str, *, real: bool) -> Iterator[LiveStati
     """For a `real` run, open the trigger outputs and check the screen against the rig file."""
     if not has_display():
         raise DeviceError("There is no display.", "Run this on the PC's desktop, or use `cuelock simulate`.")
+    # Before the wait for a recorder.
+    require_recent_restart()
     if real:
         refuse_wayland()
     with ExitStack() as stack:

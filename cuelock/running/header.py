@@ -18,6 +18,8 @@ from tasks.random_draws import RandomGenerator
 from tasks.scheduler import Phase, draw_plans
 from tasks.task import Plan, Setup
 
+FIRST_WINDOWS_11_BUILD = 22000
+
 
 @dataclass(frozen=True)
 class Person:
@@ -85,8 +87,15 @@ def plans_of(header: Mapping[str, Any]) -> dict[Phase, Plan]:
     return {phase: Plan(**header["plans"][phase]) for phase in (Phase.TRIAL, Phase.PRACTICE)}
 
 
+def system_name() -> str:
+    name = f"{platform.system()} {platform.release()}"
+    # Python 3.11 calls Windows 11 "10". Only the build number tells them apart.
+    if name == "Windows 10" and int(platform.version().split(".")[2]) >= FIRST_WINDOWS_11_BUILD:
+        return "Windows 11"
+    return name
+
+
 @cache
 def software() -> dict[str, str]:
-    system = f"{platform.system()} {platform.release()}"
     libraries = {name: version(name) for name in ("psychopy", "psychtoolbox", "pyglet", "numpy", "pylsl")}
-    return {"cuelock": __version__, "python": platform.python_version(), "system": system, **libraries}
+    return {"cuelock": __version__, "python": platform.python_version(), "system": system_name(), **libraries}

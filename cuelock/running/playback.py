@@ -16,13 +16,15 @@ BETWEEN_SEGMENTS_S = 1.0
 
 def watch(journal: Journal, replayed: Replay, speed: float) -> None:
     """Any screen will do: the picture is scaled to fill it as it filled the lab's."""
-    from stimuli.renderer import Renderer
-
     settings, kind = replayed.protocol.settings, replayed.protocol.experiment.look
     look = kind(settings, kind.with_substitutes(located(journal.header["materials"], journal.path)))
     then = Display(**journal.header["rig"]["display"])
     here = then.model_copy(update={"screen": 0, "photodiode": False})
     with open_station(Rig(display=here, triggers=[]), settings.background, real=False) as station:
+        # Only now, since it imports PsychoPy, and opening the station checks that this is safe.
+        from stimuli.renderer import Renderer
+
+        station.keep_focus = False
         sides = zip(station.window.display.resolution, then.resolution, strict=True)
         renderer = Renderer(
             station.window.psychopy, look, then.px_per_deg * min(new / old for new, old in sides)

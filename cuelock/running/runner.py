@@ -64,7 +64,7 @@ class Runner:
         self._recorder.append({"event": "start", "t": self._presenter.now(), **start, **details})
         try:
             if self._options.ask_if_recording:
-                self._play(Part(Phase.READY))
+                self._await_operator(Part(Phase.READY))
                 self._presenter.pause_asked = False
             self._settle()
             while part := self._scheduler.upcoming():
@@ -109,6 +109,12 @@ class Runner:
         if part.phase in TRIALS and self._options.pause_without_responses:
             self._silent_trials = self._silent_trials + 1 if presenter.presses == presses_before else 0
 
+    def _await_operator(self, part: Part) -> None:
+        """Meanwhile the operator may need the keyboard in another program, as to name the recording."""
+        self._station.keep_focus = False
+        self._play(part)
+        self._station.keep_focus = True
+
     def _problems(self) -> list[str]:
         problems = self._station.problems()
         if disk := self._recorder.problem:
@@ -127,7 +133,7 @@ class Runner:
         while (problem := " ".join(self._problems())) or self._presenter.pause_asked:
             if problem and not self._options.attended:
                 raise Quit(problem)
-            self._play(Part(Phase.PAUSE, problem=problem))
+            self._await_operator(Part(Phase.PAUSE, problem=problem))
             self._presenter.pause_asked, self._silent_trials = False, 0
             self._station.recover()
             self._recorder.recover()

@@ -2,6 +2,7 @@
 
 import hashlib
 import socket
+import sys
 import time
 from typing import Any
 
@@ -28,6 +29,12 @@ class LslStream(Stream):
         try:
             import pylsl
         except RuntimeError:
+            # On Windows pylsl brings liblsl, but not the C++ library that liblsl needs.
+            if sys.platform == "win32":
+                raise DeviceError(
+                    "LSL's library (lsl.dll) does not load.",
+                    "Install the Microsoft Visual C++ Redistributable (x64).",
+                ) from None
             raise DeviceError("liblsl was not found.", "Install it, and name it in PYLSL_LIB.") from None
         info = pylsl.StreamInfo(
             spec.name, "Markers", 1, pylsl.IRREGULAR_RATE, pylsl.cf_int32, source_id(spec)

@@ -61,7 +61,9 @@ class InpOutPort(Port):
         self._driver = self._load_driver()
         if not self._driver.IsInpOutDriverOpen():
             raise DeviceError(
-                "The InpOut driver is not running.", "Run its InstallDriver.exe once as an administrator."
+                "The InpOut driver is not running.",
+                "Run its InstallDriver.exe once as an administrator. If you did, Windows Security or an "
+                "antivirus program may block it: ask your IT staff to allow inpoutx64.sys.",
             )
         # Bit 5 of the control register turns the data lines into inputs. An empty address reads 255.
         control = self._driver.Inp32(self._address + 2) & 0xFF

@@ -37,11 +37,16 @@ def test_a_seed_repeats_a_simulation_on_one_core_or_many_and_more_are_added(tmp_
     assert len(read_tsv(tmp_path / "many/participants.tsv")) == 60
 
 
-def test_the_demo_without_a_display_says_so_and_ends_with_a_report(tmp_path):
-    done = cuelock("demo", cwd=tmp_path)
-    assert done.returncode == 0 and "no display" in done.stdout, done.stderr
+def test_the_demo_without_a_display_says_so_and_ends_with_a_report(command, tmp_path, monkeypatch):
+    # Windows and macOS always have one, and there the demo would wait for a key.
+    if sys.platform == "linux":
+        monkeypatch.delenv("DISPLAY", raising=False)
+    else:
+        monkeypatch.setattr("hardware.display.has_display", lambda: False)
+    status, output = command("demo")
+    assert status == 0 and "no display" in output, output
     assert len(list(tmp_path.glob("demo/sub-01/beh/*_beh.tsv"))) == 3
-    assert "<html" in (tmp_path / done.stdout.split("Report: ")[1].strip()).read_text("utf-8")
+    assert "<html" in (tmp_path / output.split("Report: ")[1].strip()).read_text("utf-8")
 
 
 def test_a_learner_plays_the_demo_in_the_window(tmp_path):
