@@ -7,6 +7,9 @@ from hypothesis import settings
 
 ROOT = Path(__file__).resolve().parents[1]
 
+# These need Windows and its stand-in devices, so they run only when named, as .ci/windows does.
+collect_ignore = ["windows"]
+
 # Before anything imports pylsl: keep every packet on this machine.
 os.environ["LSLAPICFG"] = str(ROOT / "benchmarks" / "lsl_api.cfg")
 # Neither the user's own record of where a lab's files lie, nor their desktop, belongs in a test.

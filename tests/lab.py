@@ -9,11 +9,14 @@ import sys
 import tempfile
 import time
 from contextlib import contextmanager
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).resolve().parents[1]
+# Where the packages under test lie: in the clone, or where the wheel put them.
+INSTALLED = Path(find_spec("cuelock").origin).parents[1]
 CUELOCK = [sys.executable, "-P", "-m", "cuelock"]
 PARALLEL = '[[triggers]]\nkind = "parallel"\naddress = "/dev/parport0"\n'
 SERIAL = '[[triggers]]\nkind = "serial"\naddress = "/dev/ttyBENCH"\n'

@@ -15,7 +15,7 @@ from experiments.analysis.casino import CasinoAnalysis
 from experiments.analysis.gonogo import GoNoGoAnalysis
 from tasks.settings import flatten
 from tests.analysis.studies import SHORT_CASINO, pressing, save
-from tests.lab import ROOT
+from tests.lab import INSTALLED
 from tests.virtual import play
 
 ANY = Inclusion(each_response=False)
@@ -62,7 +62,7 @@ def test_the_built_in_protocols_have_their_papers_values(name):
 
 def test_an_edit_of_the_built_in_protocol_is_a_departure_too(tmp_path):
     for package in ("cuelock", "experiments", "hardware", "stimuli", "tasks"):
-        shutil.copytree(ROOT / package, tmp_path / package)
+        shutil.copytree(INSTALLED / package, tmp_path / package)
     protocol = tmp_path / "experiments/protocols/casino.toml"
     protocol.write_text(protocol.read_text("utf-8").replace("blocks = 4", "blocks = 1"), "utf-8")
     for arguments in (["simulate", "casino", "--seed=1"], ["analyse", "simulated", "--out=out"]):

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.folders import change_header, cut, report
-from tests.lab import ROOT, quick, read_tsv, virtual_screen
+from tests.lab import INSTALLED, ROOT, quick, read_tsv, virtual_screen
 
 DOORS = (ROOT / "docs/examples/doors.py").read_text("utf-8")
 JOURNAL = "simulated/sourcedata/sub-01/sub-01_task-doors.jsonl"
@@ -115,7 +115,7 @@ if __name__"""
     ("edit", "task"), [(OWN_RULES, "mine.py"), ("if __name__", "casino")], ids=["edited", "same"]
 )
 def test_a_copy_of_a_built_in_script_runs_its_own_rules(tmp_path, edit, task):
-    source = (ROOT / "experiments/casino.py").read_text("utf-8")
+    source = (INSTALLED / "experiments/casino.py").read_text("utf-8")
     (tmp_path / "mine.py").write_text(source.replace("if __name__", edit), "utf-8")
     options = [
         "--participant=01",

@@ -63,9 +63,13 @@ def xdotool(*arguments):
     return subprocess.run(["xdotool", *map(str, arguments)], capture_output=True, text=True).stdout.strip()
 
 
+def press(key):
+    xdotool("key", key)
+
+
 def pressing_until(launcher, condition):
     """Press the participant's and the operator's keys through the X server, but never into the form."""
-    return lambda: condition() or (launcher.home.isHidden() and xdotool("key", next(KEYS)) and False)
+    return lambda: condition() or (launcher.home.isHidden() and press(next(KEYS)))
 
 
 def start(launcher, text, window=None):

@@ -15,7 +15,7 @@ from cuelock.data.journal import read_journal
 from cuelock.data.tables import trial_columns, trial_rows
 from cuelock.running.replay import replay
 from stimuli.composition import compose
-from tests.lab import ROOT, cuelock, read_tsv
+from tests.lab import INSTALLED, cuelock, read_tsv
 from tests.running.record_journals import FOLDER, SHORTER
 
 JOURNALS = sorted(FOLDER.glob("*.jsonl"))
@@ -79,7 +79,7 @@ def test_the_built_in_protocols_still_have_the_recorded_values(path):
 )
 def test_a_changed_probability_penalty_duration_or_code_fails_the_replay(journal, file, old, new, tmp_path):
     for package in ("cuelock", "experiments", "hardware", "stimuli", "tasks"):
-        shutil.copytree(ROOT / package, tmp_path / package)
+        shutil.copytree(INSTALLED / package, tmp_path / package)
     rules = tmp_path / "tasks" / file
     assert rules.read_text("utf-8").count(old) == 1
     rules.write_text(rules.read_text("utf-8").replace(old, new), "utf-8")
