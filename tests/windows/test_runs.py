@@ -135,9 +135,10 @@ def test_the_task_takes_the_focus_back_except_while_it_waits_for_the_operator(tm
 
 
 def test_a_port_that_stops_answering_ends_an_unattended_run_with_its_lost_markers_named(tmp_path):
-    study = Study(tmp_path, blocks=1, trials_per_block=50, max_silent_trials=50)
+    study = Study(tmp_path, blocks=1, trials_per_block=50, **{"timing.door_window": 3})
     with study.started(*study.run, "--unattended") as task:
-        task.until(event="end", phase="trial")
+        # Between two pulses: the doors' is over, and no key is pressed.
+        task.until(event="marker", code=task.until(screen="doors")["code"])
         (study.folder / "port-dead").touch()
     assert study.status == 1 and "reads 255" in study.output
     assert study.events("marker")[-1]["lost"] == ["parallel port 0x378"]
