@@ -15,7 +15,8 @@ from cuelock.running.runner import MemoryRecorder, Runner, RunOptions
 from cuelock.running.session import load_screens, start_details
 from cuelock.timing_test import flashes
 from hardware.rig import Rig
-from tasks.scheduler import Scheduler
+from tasks.scheduler import Part, Scheduler
+from tasks.steps import Ask, Show
 
 FOLDER = Path("timing-tests")
 
@@ -48,9 +49,14 @@ def show_flashes(rig: Rig, seconds: float, *, attended: bool) -> Path:
         protocol.experiment.look(protocol.settings, materials),
     )
     scheduler = Scheduler(protocol.rules(), plans_of(header))
-    options = RunOptions(attended=False, pause_without_responses=False)
     with open_station(rig, protocol.settings.background, real=True) as station:
         load_screens(station, look, screens)
+
+        def watch(step: Show | Ask, part: Part, onset: float) -> None:
+            # While the test waits for Enter, the operator may need the keyboard to start the recording.
+            station.keep_focus = isinstance(step, Show)
+
+        options = RunOptions(attended=False, pause_without_responses=False, watcher=watch)
         with station.listening():
             Runner(station, scheduler, recorder, options).run(**start_details(rig))
     path = FOLDER / f"{datetime.now():%Y-%m-%d_%H%M%S}.jsonl"
