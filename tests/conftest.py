@@ -1,4 +1,5 @@
 import os
+import sys
 import tempfile
 from pathlib import Path
 
@@ -26,12 +27,18 @@ os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Files run side by side. A busy PC fails the refresh check, so the bench tests come last, in turn."""
+    """Files run side by side. The bench's tests run in turn, and start first since they take longest."""
     for item in items:
         item.add_marker(
             pytest.mark.xdist_group("bench" if item.get_closest_marker("bench") else item.path.stem)
         )
-    items.sort(key=lambda item: bool(item.get_closest_marker("bench")))
+    items.sort(key=lambda item: not item.get_closest_marker("bench"))
+
+
+def pytest_runtest_setup(item):
+    """The other tests give way to the bench's, whose refresh check fails on a busy PC."""
+    if sys.platform == "linux" and not item.get_closest_marker("bench"):
+        os.nice(max(0, 10 - os.nice(0)))
 
 
 @pytest.fixture

@@ -13,12 +13,12 @@ import psutil
 from cuelock.data.journal import read_journal
 from tests.lab import PARALLEL, ROOT, SERIAL, cuelock, need, wait_for
 
+pytestmark = pytest.mark.bench
+
 KILLS = int(os.environ.get("CUELOCK_TEST_KILLS", 3))
 FAULTY = """
 from experiments.gonogo import experiment
 from stimuli.renderer import Renderer
-
-pytestmark = pytest.mark.bench
 
 def draw(self, screen, draw=Renderer.draw):
     assert screen.kind != "outcome", "out of paint"

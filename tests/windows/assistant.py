@@ -19,7 +19,7 @@ from tests.windows.desktop import tap
 def kill_and_resume(launcher):
     assert sys.stdout is None and sys.stderr is None
     yield from start(launcher, "Start")
-    assert "C, F, J, M arrived" in words(launcher.monitor)
+    assert "C, F, J, M, SPACE arrived" in words(launcher.monitor)
     yield pressing_until(launcher, lambda: trials_done(launcher) >= 1)
     launcher.task.process.kill()
     window = yield lambda: dialog("result")

@@ -11,8 +11,10 @@ import pytest
 
 from cuelock.alignment.logs import read_log
 from cuelock.alignment.markers import Markers
+from cuelock.config.rig_file import load_rig
 from tests import lab
 from tests.alignment.formats import brainvision, noise
+from tests.timing_test.test_measuring import record
 from tests.windows.desktop import other_program, process_with_focus, tap
 from tests.windows.study import PARALLEL, Study
 
@@ -132,6 +134,18 @@ def test_the_task_takes_the_focus_back_except_while_it_waits_for_the_operator(tm
         task.until(event="screen", phase="pause")
         tap("escape")
     assert study.status == 1 and "the operator pressed Escape" in study.output
+
+
+def test_the_timing_test_flashes_with_markers_and_saves_the_delay_of_its_recording(tmp_path, monkeypatch):
+    study = Study(tmp_path)
+    assert study.command("timing-test", "--unattended", "--seconds", 8) == 0
+    monkeypatch.chdir(study.folder)
+    (journal,) = study.folder.glob("timing-tests/*.jsonl")
+    log = read_log(journal)
+    assert [level for level in study.lines() if level] == [*log.codes]
+    flashes = log.codes <= 64
+    study.command("timing-test", record((log.numbers("onset", 0)[flashes], log.codes[flashes]), 20, rate_hz=2000))
+    assert load_rig(None).current_timing_test.delay_ms == pytest.approx(20, abs=1), study.output
 
 
 def test_a_port_that_stops_answering_ends_an_unattended_run_with_its_lost_markers_named(tmp_path):
