@@ -9,6 +9,7 @@ import uuid
 from random import Random
 
 import psutil
+import pytest
 
 from cuelock.data.journal import read_journal
 from tests.lab import PARALLEL, ROOT, SERIAL, cuelock, need, wait_for

@@ -144,7 +144,9 @@ def test_the_timing_test_flashes_with_markers_and_saves_the_delay_of_its_recordi
     log = read_log(journal)
     assert [level for level in study.lines() if level] == [*log.codes]
     flashes = log.codes <= 64
-    study.command("timing-test", record((log.numbers("onset", 0)[flashes], log.codes[flashes]), 20, rate_hz=2000))
+    study.command(
+        "timing-test", record((log.numbers("onset", 0)[flashes], log.codes[flashes]), 20, rate_hz=2000)
+    )
     assert load_rig(None).current_timing_test.delay_ms == pytest.approx(20, abs=1), study.output
 
 
