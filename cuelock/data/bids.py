@@ -133,11 +133,11 @@ def describe_trials(journal: Journal) -> dict[str, Any]:
         for name, column in journal.header["columns"].items()
     }
     status = {"Description": "How the trial ended", "Levels": _STATUSES | journal.header["statuses"]}
-    columns = _SHARED_COLUMNS | {"status": status} | own
+    columns, in_table = _SHARED_COLUMNS | {"status": status} | own, trial_columns(journal)
     return {
         name: {key: value for key, value in entry.items() if value}
         for name, entry in columns.items()
-        if name in trial_columns(journal)
+        if name in in_table
     }
 
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from cuelock.data.files import MISSING, MISSING_WORDS, read_table, read_text, table_text, write_whole
+from cuelock.data.files import MISSING, MISSING_WORDS, read_json, read_table, table_text, write_whole
 from cuelock.errors import BadInput
 
 ID, EXCLUDED = "participant_id", "exclusion_reason"
@@ -99,8 +99,8 @@ class Participants:
     def _described(self) -> dict[str, Any] | None:
         """Return the sidecar's entries, or None if an edit has made it invalid."""
         try:
-            return dict(json.loads(read_text(self._sidecar))) if self._sidecar.exists() else {}
-        except (BadInput, ValueError, TypeError, RecursionError):
+            return read_json(self._sidecar) if self._sidecar.exists() else {}
+        except BadInput:
             return None
 
     @property
