@@ -84,13 +84,15 @@ class Setup:
     """What a plan is drawn from. `chance` is the run's random generator.
 
     `kept` is what all of a participant's runs share: their counterbalancing levels, and whatever `keep`
-    adds. `materials` is what the task's look found on disk.
+    adds. `materials` is what the task's look found on disk. `session` counts the participant's sessions,
+    from 1.
     """
 
     participant: str
     chance: RandomGenerator
     kept: dict[str, Any]
     materials: Mapping[str, Any]
+    session: int = 1
 
     def keep(self, name: str, draw: Callable[[RandomGenerator], Any]) -> Any:
         """Return the participant's `name`. It is drawn from their ID, so that two PCs agree on it."""
