@@ -5,12 +5,12 @@ import os
 import sys
 import time
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from hardware.errors import DeviceError
-from hardware.focus import FocusTaker
+from hardware.focus import Focus
 from hardware.frames import FrameGrid, Refresh
-from hardware.priority import high_priority
+from hardware.priority import high_priority, without_garbage_collection
 from hardware.rig import Display
 from hardware.uptime import require_recent_restart
 
@@ -34,6 +34,27 @@ def refuse_wayland() -> None:
         )
 
 
+# Collecting garbage would take a fifth of the time that PsychoPy needs to load.
+@without_garbage_collection()
+def _open_psychopy_window(display: Display, background: str) -> Any:
+    import pyglet
+    from psychopy import logging, visual
+
+    logging.console.setLevel(logging.ERROR)
+    # A full-screen window shows no icon, and pyglet converts one pixel by pixel.
+    pyglet.window.Window.set_icon = lambda *_: None
+    return visual.Window(
+        display.resolution,
+        screen=display.screen,
+        fullscr=True,
+        units="pix",
+        color=background,
+        allowGUI=False,
+        checkTiming=False,
+        autoLog=False,
+    )
+
+
 class Window:
     """`display` is the rig's, at the resolution that the screen really has."""
 
@@ -45,21 +66,12 @@ class Window:
                 f"The rig asks for screen {display.screen}, but this PC has {screens}, counted from 0.",
                 "Switch the monitor on, or change display.screen.",
             )
-        from psychopy import logging, visual
+        self.psychopy = _open_psychopy_window(display, background)
+        from psychopy import visual
         from pyglet import gl
 
-        logging.console.setLevel(logging.ERROR)
-        self.psychopy = visual.Window(
-            display.resolution,
-            screen=display.screen,
-            fullscr=True,
-            units="pix",
-            color=background,
-            allowGUI=False,
-            checkTiming=False,
-            autoLog=False,
-        )
         self.psychopy.mouseVisible = False
+        self.psychopy.waitBlanking = sys.platform != "linux"
         self.closed = False
         self._expected, self._gl = display, gl
         self.display = display.model_copy(update={"resolution": [int(side) for side in self.psychopy.size]})
@@ -67,8 +79,8 @@ class Window:
         handle.on_close = lambda: setattr(self, "closed", True)
         # PsychoPy would keep and log every key.
         handle.on_key_press = handle.on_text = handle.on_text_motion = lambda *_: None
-        self._focus = FocusTaker(handle)
-        self._focus.take()
+        self.focus = Focus(handle)
+        self.focus.take()
         width, height = (PATCH_CM / side for side in self.display.size_cm)
         place = {"units": "norm", "size": (2 * width, 2 * height), "pos": (1 - width, height - 1)}
         self._patches = [
@@ -84,12 +96,15 @@ class Window:
         # Drivers put off drawing until the swap, where it would cost a frame.
         self._gl.glFlush()
 
-    def flip(self, on_refresh: Callable[[], None]) -> None:
+    def flip(self, on_refresh: Callable[[], None], wake_at: float = 0) -> None:
+        """`wake_at` is a moment shortly before the refresh."""
         raised: list[Exception] = []
 
         def guarded() -> None:
             # PsychoPy would call it again on the next flip if it raised.
             try:
+                if not self.psychopy.waitBlanking:
+                    self._await_refresh(wake_at)
                 on_refresh()
             except Exception as error:
                 raised.append(error)
@@ -99,11 +114,25 @@ class Window:
         if raised:
             raise raised[0]
 
-    def handle_events(self, *, keep_focus: bool = True) -> None:
+    def _await_refresh(self, wake_at: float) -> None:
+        """Wait as PsychoPy does, but sleep for most of the time.
+
+        Some drivers spin in glFinish. On a busy PC, Linux takes the core from a thread that spins, often just
+        before the refresh. It does not take it from one that has just woken.
+        """
+        gl = self._gl
+        # Only after something was drawn does glFinish wait for the swap. This point is transparent.
+        gl.glBegin(gl.GL_POINTS)
+        gl.glColor4f(0, 0, 0, 0)
+        gl.glVertex2i(10, 10)
+        gl.glEnd()
+        gl.glFlush()
+        time.sleep(max(0.0, wake_at - time.perf_counter()))
+        gl.glFinish()
+
+    def handle_events(self) -> None:
         """Handle the system's events, or it reports the window as not responding."""
         self.psychopy.winHandle.dispatch_events()
-        if keep_focus:
-            self._focus.take()
 
     def measure(self, *, retry: bool = True) -> Refresh:
         """Time blank flips. With `retry`, measure again if the rate is unsteady, as it can be at start-up."""
@@ -149,7 +178,6 @@ class Window:
             )
 
     def close(self) -> None:
-        self._focus.close()
         self.psychopy.close()
 
 

@@ -7,6 +7,13 @@ from itertools import pairwise
 
 STEADY_WITHIN_S = 0.0005
 STEADY_SHARE = 0.75
+# A flip returns this long after its refresh even on an idle PC.
+FLIP_JITTER_S = 0.0002
+MOVED_WITHIN_S = 0.0001
+WAKE_AHEAD_S = 0.0003
+# How fast the monitor's clock and the PC's may drift apart, in seconds per second.
+CLOCK_DRIFT = 50e-6
+# A flip that is further than this from the grid says nothing about the rate.
 ON_GRID_WITHIN_S = 0.002
 # Early enough for any driver's deadline, late enough never to catch the refresh before.
 SWAP_AHEAD_FRAMES = 0.85
@@ -24,7 +31,12 @@ class Refresh:
         intervals = [later - earlier for earlier, later in pairwise(flips)]
         usual = statistics.median_low(intervals)
         steady = [interval for interval in intervals if abs(interval - usual) <= STEADY_WITHIN_S]
-        return cls(statistics.fmean(steady), len(steady) / len(intervals))
+        # A flip that returned late spoils two intervals, but the flip after it is on time again.
+        on_time = sum(
+            abs(interval - usual) <= STEADY_WITHIN_S or abs(before + interval - 2 * usual) <= STEADY_WITHIN_S
+            for before, interval in pairwise([usual, *intervals])
+        )
+        return cls(statistics.fmean(steady), on_time / len(intervals))
 
     @property
     def steady(self) -> bool:
@@ -45,7 +57,11 @@ class FrameGrid:
         self.period_s = period_s
         self._synced = free_swap_s is None
         self.swap_ahead_s = min(SWAP_AHEAD_FRAMES * period_s, free_swap_s or math.inf)
-        self._anchor, self._last_off_grid = flipped_at, True
+        self._anchor = flipped_at
+        self._last_late_s: float | None = None
+        """How long after its refresh the last flip returned. None before the first."""
+        self._confirmed = False
+        """Whether the last flip that was not late came where the grid said."""
         self._frames_seen = 60
         self._seconds_seen = self._frames_seen * period_s
 
@@ -59,15 +75,44 @@ class FrameGrid:
     def first_after(self, moment: float) -> float:
         return self._anchor + math.ceil((moment - self._anchor) / self.period_s) * self.period_s
 
-    def observe(self, flipped_at: float) -> None:
-        """Learn from a flip. One that is off the grid returned late, unless the next is off too."""
-        elapsed = flipped_at - self._anchor
-        frames = round(elapsed / self.period_s)
-        on_grid = abs(elapsed - frames * self.period_s) <= ON_GRID_WITHIN_S
-        if self._synced and on_grid:
-            self._frames_seen += frames
-            self._seconds_seen += elapsed
-            self.period_s = self._seconds_seen / self._frames_seen
-        if on_grid or self._last_off_grid or not self._synced:
-            self._anchor = flipped_at
-        self._last_off_grid = not on_grid
+    def wake_at(self, asked_at: float) -> float:
+        """Return a moment that is surely before the next refresh, and close to it if the grid is known."""
+        refresh = self.first_after(asked_at)
+        return (
+            refresh - self._tolerance_s(refresh - self._anchor) - WAKE_AHEAD_S
+            if self._confirmed
+            else asked_at
+        )
+
+    def onset(self, asked_at: float, returned_at: float) -> float:
+        """Return when a screen appeared: when its flip returned, unless the system woke us late.
+
+        Then it is the last refresh before that. If the program was stopped for several frames, the screen may
+        have come at an earlier one, so this is the latest that it can have been.
+        """
+        if not self._synced or self._last_late_s is None:
+            return returned_at
+        elapsed = returned_at - self._anchor
+        late_s, tolerance_s = elapsed % self.period_s, self._tolerance_s(elapsed)
+        on_grid = not tolerance_s < late_s < self.period_s - tolerance_s
+        # The same lateness twice in a row is no delay: the refresh has moved.
+        moved = abs(late_s - self._last_late_s) < MOVED_WITHIN_S
+        return returned_at if on_grid or moved or returned_at - late_s < asked_at else returned_at - late_s
+
+    def observe(self, onset: float, late_s: float) -> None:
+        """Learn from a flip that returned `late_s` after the screen's onset."""
+        if not late_s:
+            elapsed = onset - self._anchor
+            frames = round(elapsed / self.period_s)
+            error_s = abs(elapsed - frames * self.period_s)
+            self._confirmed = self._synced and error_s <= min(self._tolerance_s(elapsed), ON_GRID_WITHIN_S)
+            if self._confirmed:
+                self._frames_seen += frames
+                self._seconds_seen += elapsed
+                self.period_s = self._seconds_seen / self._frames_seen
+            self._anchor = onset
+        self._last_late_s = late_s
+
+    def _tolerance_s(self, elapsed: float) -> float:
+        """Return how far off the grid may be, this long after the last flip that came on time."""
+        return FLIP_JITTER_S + elapsed * (2 * STEADY_WITHIN_S / self._seconds_seen + CLOCK_DRIFT)

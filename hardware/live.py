@@ -1,6 +1,7 @@
 """The real station. A thread of its own watches the keys and the pulses, also while a flip is pending."""
 
 import gc
+import math
 import sys
 import threading
 import time
@@ -9,46 +10,68 @@ from contextlib import contextmanager
 from typing import Any
 
 from hardware.display import Window
+from hardware.errors import DeviceError
 from hardware.frames import FrameGrid
 from hardware.keyboard import open_keyboard
 from hardware.outputs.base import Output
-from hardware.priority import high_priority, real_time_thread
-from hardware.reports import Fault
+from hardware.priority import high_priority, prompt_thread
+from hardware.reports import Fault, KeyPress
+from hardware.response_keyboards import ResponseKeyboards
 from hardware.station import Station
 from hardware.virtual import ScriptedKeyboard
 
-# Both loops sleep and never spin, which would keep Python's lock from the other thread. `time.sleep` is
-# the one wait that is finer than the timer tick on Windows.
-POLL_S = 0.00005
-WAIT_S = 0.001
-SLEEP_OVERSHOOT_S = 0.001 if sys.platform == "win32" else 0.0
+# Both threads sleep and never spin, which would keep Python's lock from the other.
+WINDOWS_WAIT_S = 0.001
+LONGEST_WAIT_S = 60.0
 UPKEEP_EVERY_S = 0.1
 UPKEEP_NEEDS_S = 0.005
+# Whoever clicked another program may not see that the task took the focus back, and type on.
+TYPING_GOES_ON_S = 5.0
 KEYBOARD_GONE = "A keyboard was unplugged. Plug it in, or quit and resume to continue without it."
 
 
 class LiveStation(Station):
-    def __init__(self, window: Window, frames: FrameGrid, outputs: Sequence[Output]) -> None:
+    """Without `checked` keyboards, every keyboard gives responses."""
+
+    def __init__(
+        self, window: Window, frames: FrameGrid, outputs: Sequence[Output], checked: ResponseKeyboards | None
+    ) -> None:
         self.window = window
         self.keyboard = ScriptedKeyboard()
         self.paint: Callable[[Any], None] = lambda _: None
         self._real_keyboard = open_keyboard()
         super().__init__(frames, [self._real_keyboard, self.keyboard], outputs)
         self.photodiode = window.display.photodiode
+        self.checked, self._attached_at_start = checked, len(self._real_keyboard.attached())
+        if checked and not self._find_keyboards():
+            self.close()
+            names = ", ".join(device.name for device in checked.checked)
+            raise DeviceError(
+                f"The keyboard that answered the rig check is not plugged in ({names}).",
+                "Plug it in, or repeat the rig check with the one that the participant will use.",
+            )
         self._upkeep_at = 0.0
         self._keyboard_gone = self._keyboard_was_gone = False
+        self._had_focus, self._lost_focus_at = False, -math.inf
+        self._reported = threading.Event()
         self._crash: BaseException | None = None
 
-    def now(self) -> float:
-        return time.perf_counter()
+    now = staticmethod(time.perf_counter)
 
     def wait_briefly(self, until: float) -> None:
         self._raise_watcher_error()
+        self._update_watcher()
         now = self.now()
         if now >= self._upkeep_at and until - now > UPKEEP_NEEDS_S:
             self._upkeep_at = now + UPKEEP_EVERY_S
             self._check_window_and_keyboard()
-        time.sleep(max(0.0, min(WAIT_S, until - self.now())))
+        seconds = max(0.0, min(until - self.now(), UPKEEP_EVERY_S))
+        if sys.platform == "win32":
+            # There an event's timeout ends on the timer's tick, up to 16 ms late.
+            time.sleep(min(seconds, WINDOWS_WAIT_S))
+        else:
+            self._reported.wait(seconds)
+            self._reported.clear()
 
     def _raise_watcher_error(self) -> None:
         if self._crash:
@@ -56,13 +79,15 @@ class LiveStation(Station):
             raise crash
 
     def _check_window_and_keyboard(self) -> None:
-        self.window.handle_events(keep_focus=self.keep_focus)
+        self.window.handle_events()
         if self.window.closed:
             self.stop_reason = "the window was closed"
-        gone = self._real_keyboard.missing()
+        self._check_focus()
+        gone = not self._find_keyboards()
         if gone and not self._keyboard_gone:
             self._keyboard_was_gone = True
             self.reports.append(Fault("keyboard", KEYBOARD_GONE))
+            self._reported.set()
         elif self._keyboard_gone and not gone:
             with self._lock:
                 self._real_keyboard.restart()
@@ -70,11 +95,40 @@ class LiveStation(Station):
         # Only the youngest objects, which takes microseconds.
         gc.collect(0)
 
+    def _find_keyboards(self) -> bool:
+        """Return True if none is missing that may give responses."""
+        attached = self._real_keyboard.attached()
+        if not self.checked:
+            return len(attached) >= self._attached_at_start
+        if numbers := self.checked.numbers_among(attached):
+            self._response_keyboards = numbers
+        return bool(numbers)
+
+    def _check_focus(self) -> None:
+        """The operator ends a pause with Enter, and so has finished typing. That is no loss of the focus."""
+        if not self.keep_focus:
+            self._had_focus = False
+        elif self.window.focus.is_elsewhere():
+            if self._had_focus:
+                self._lost_focus_at = self.now()
+            self.window.focus.take()
+        else:
+            self._had_focus = True
+
+    def typed_elsewhere(self, press: KeyPress) -> bool:
+        # An operator with a keyboard of their own types on that.
+        lately_s = 0 if self._other_keyboard_used else TYPING_GOES_ON_S
+        return self.keep_focus and (
+            press.time < self._lost_focus_at + lately_s or self.window.focus.is_elsewhere()
+        )
+
     def draw(self, screen: Any, *, flash: bool) -> None:
+        self._update_watcher()
         self.window.draw(lambda: self.paint(screen), flash=flash)
 
     def _swap(self, on_refresh: Callable[[], None]) -> None:
-        self.window.flip(on_refresh)
+        self.window.flip(on_refresh, self.frames.wake_at(self.now()))
+        self._update_watcher()
 
     def problems(self) -> list[str]:
         return super().problems() + ([KEYBOARD_GONE] if self._keyboard_was_gone else [])
@@ -82,6 +136,7 @@ class LiveStation(Station):
     def recover(self) -> None:
         super().recover()
         self._keyboard_was_gone = self._keyboard_gone
+        self._upkeep_at, self._had_focus, self._lost_focus_at = 0.0, False, -math.inf
 
     @contextmanager
     def listening(self) -> Iterator[None]:
@@ -94,16 +149,32 @@ class LiveStation(Station):
                 yield
             finally:
                 done.set()
+                self._real_keyboard.interrupt()
                 thread.join()
                 self.finish_pulses()
                 self._raise_watcher_error()
 
+    def _watcher_due_at(self) -> float:
+        return min(self.triggers.next_tick, self.keyboard.next_time)
+
+    def _key_sends_trigger(self) -> bool:
+        current = self._response_window
+        return bool(current and not current.response and any(current.codes.values()))
+
+    def _update_watcher(self) -> None:
+        """This thread may have begun a pulse or a response window since the watcher went to sleep."""
+        if self._watcher_due_at() < math.inf or self._key_sends_trigger():
+            self._real_keyboard.interrupt()
+
     def _watch(self, done: threading.Event) -> None:
-        with real_time_thread():
+        with prompt_thread():
             try:
                 while not done.is_set():
+                    seconds = max(0.0, min(self._watcher_due_at() - self.now(), LONGEST_WAIT_S))
+                    self._real_keyboard.wait(seconds, for_response=self._key_sends_trigger())
                     self.poll()
-                    time.sleep(POLL_S if self.triggers.next_tick - self.now() > SLEEP_OVERSHOOT_S else 0)
+                    if self.reports:
+                        self._reported.set()
             except BaseException as error:
                 self._crash = error
 

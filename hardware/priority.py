@@ -1,12 +1,20 @@
 """Keeping other processes, other threads and the garbage collector from delaying a run."""
 
+import ctypes
 import gc
 import os
+import platform
+import struct
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 import psutil
+
+SCHED_SETATTR = {"x86_64": 314, "aarch64": 274}
+# Shorter than Linux's own on any PC, and long enough for the work between waking and a trigger.
+SLICE_NS = 500_000
+SCHED_FLAG_RESET_ON_FORK = 1
 
 
 @contextmanager
@@ -18,30 +26,47 @@ def high_priority() -> Iterator[None]:
         process.nice(psutil.HIGH_PRIORITY_CLASS if sys.platform == "win32" else -10)
     # How long a thread that wakes may have to wait for Python's lock. Windows rounds less than 1 ms to 0.
     sys.setswitchinterval(0.001 if sys.platform == "win32" else 0.0001)
-    gc.freeze()
-    gc.disable()
     try:
-        with real_time_thread():
+        with without_garbage_collection(), prompt_thread():
             yield
     finally:
-        gc.enable()
-        gc.unfreeze()
         sys.setswitchinterval(interval)
         with suppress(psutil.AccessDenied):
             process.nice(usual)
 
 
 @contextmanager
-def real_time_thread() -> Iterator[bool]:
-    """On Linux, let this thread run ahead of all ordinary ones. Yield whether the user may ask for that."""
-    if sys.platform != "linux":
-        yield False
-        return
-    with suppress(OSError):
-        os.sched_setscheduler(0, os.SCHED_RR | os.SCHED_RESET_ON_FORK, os.sched_param(1))
+def without_garbage_collection() -> Iterator[None]:
+    gc.freeze()
+    gc.disable()
     try:
-        yield os.sched_getparam(0).sched_priority > 0
+        yield
+    finally:
+        gc.enable()
+        gc.unfreeze()
+
+
+@contextmanager
+def prompt_thread() -> Iterator[None]:
+    """On Linux, let this thread run ahead of all ordinary ones, as far as the user may ask for that."""
+    if sys.platform != "linux":
+        yield
+        return
+    try:
+        os.sched_setscheduler(0, os.SCHED_RR | os.SCHED_RESET_ON_FORK, os.sched_param(1))
+    except OSError:
+        _ask_for_short_time_slices()
+    try:
+        yield
     finally:
         # Only root may clear the flag again.
         with suppress(OSError):
             os.sched_setscheduler(0, os.SCHED_OTHER | os.SCHED_RESET_ON_FORK, os.sched_param(0))
+
+
+def _ask_for_short_time_slices() -> None:
+    """From Linux 6.12 on, a thread with a short time slice is woken ahead of others. Any user may ask."""
+    if sys.platform == "linux" and (call := SCHED_SETATTR.get(platform.machine())):
+        # struct sched_attr: size, policy, flags, nice, priority, runtime, deadline, period
+        values = (48, os.SCHED_OTHER, SCHED_FLAG_RESET_ON_FORK, os.nice(0), 0, SLICE_NS, 0, 0)
+        ctypes.CDLL(None).syscall(call, 0, struct.pack("IIQiIQQQ", *values), 0)

@@ -5,11 +5,15 @@ from dataclasses import dataclass, field
 
 @dataclass(slots=True)
 class KeyPress:
-    """A key went down. `is_response` says whether the open response window accepted it."""
+    """A key went down. `is_response` says whether the open response window accepted it.
+
+    `keyboard` is the device's number, where the system tells it.
+    """
 
     key: str
     keycode: int
     time: float
+    keyboard: int | None = None
     is_response: bool = False
 
 

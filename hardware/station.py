@@ -5,7 +5,7 @@ import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from hardware.frames import FrameGrid
 from hardware.outputs.base import Output
@@ -19,6 +19,13 @@ KEY_TRANSIT_S = 0.001
 def whole_microseconds(seconds: float) -> float:
     """`round` would go through decimal text, on the way to a trigger."""
     return (seconds * 1e6 + 0.5) // 1 / 1e6
+
+
+class Flip(NamedTuple):
+    """`late_s` is how long after the screen's onset the system woke us. It is 0 if that was at once."""
+
+    onset: float
+    late_s: float
 
 
 class Keyboard(Protocol):
@@ -39,6 +46,9 @@ class ResponseWindow:
     def takes(self, key: str, time: float) -> bool:
         return key in self.codes and self.opens < time <= self.closes
 
+    def awaits(self, press: KeyPress) -> bool:
+        return not self.response and self.takes(press.key, press.time)
+
 
 class Station(ABC):
     """Times are seconds, rounded to the microsecond so that a journal gives back the very same numbers."""
@@ -49,15 +59,18 @@ class Station(ABC):
         self.reports = self.triggers.reports
         self.keys: Collection[str] = ()
         """Only these are reported: the keyboard also receives what is typed into other programs."""
+        self.operator_keys: Collection[str] = ()
+        """These are reported from any keyboard. The others only from the participant's, if it is known."""
         self.photodiode = False
         self.keep_focus = True
         """Whether to take the keyboard focus back when another program has it."""
         self.stop_reason = ""
         self._keyboards = keyboards
+        self._response_keyboards: Collection[int | None] | None = None
+        self._other_keyboard_used = False
         self._lock = threading.Lock()
         self._response_window: ResponseWindow | None = None
         self._settled = -math.inf
-        self._flipped_at = -math.inf
 
     @abstractmethod
     def now(self) -> float: ...
@@ -83,22 +96,35 @@ class Station(ABC):
         with self._lock:
             self.triggers.release()
 
-    def flip(self, code: int | None = None, response_window: ResponseWindow | None = None) -> float:
-        """Show the drawn screen at the next refresh, mark it, open its response window; return the onset."""
+    def flip(self, code: int | None = None, response_window: ResponseWindow | None = None) -> Flip:
+        """Show the drawn screen at the next refresh, mark it, and open its response window."""
+        asked_at = onset = returned_at = self.now()
 
         def on_refresh() -> None:
+            nonlocal onset, returned_at
+            # Before the lock, which the other thread holds while it calls a device.
+            returned_at = self.now()
+            onset = whole_microseconds(self.frames.onset(asked_at, returned_at))
             with self._lock:
-                self._flipped_at = onset = whole_microseconds(self.now())
                 if code:
                     self.triggers.send(code, onset, screen=True)
                 if response_window:
-                    response_window.opens = onset
-                    response_window.closes = round(onset + response_window.seconds, 6)
-                    self._response_window = response_window
+                    self._open(response_window, onset)
 
         self._swap(on_refresh)
-        self.frames.observe(self._flipped_at)
-        return self._flipped_at
+        flip = Flip(onset, round(whole_microseconds(returned_at) - onset, 6))
+        self.frames.observe(*flip)
+        return flip
+
+    def _open(self, response_window: ResponseWindow, onset: float) -> None:
+        response_window.opens = onset
+        response_window.closes = round(onset + response_window.seconds, 6)
+        self._response_window = response_window
+        # If we were woken late, the other thread may have reported the response already.
+        for report in list(self.reports):
+            if isinstance(report, KeyPress) and response_window.awaits(report):
+                report.is_response = True
+                self._respond(response_window, report)
 
     def close_response_window(self) -> None:
         """Make the response window's result final. No press that arrives later is dated before now."""
@@ -112,20 +138,31 @@ class Station(ABC):
             now = self.now()
             for keyboard in self._keyboards:
                 for press in keyboard.presses(now):
-                    if press.key in self.keys:
-                        self._take(press)
+                    self._take(press)
             if now >= self.triggers.next_tick:
                 self.triggers.tick()
 
     def _take(self, press: KeyPress) -> None:
-        press.time = self._settled = max(whole_microseconds(press.time), self._settled)
-        current = self._response_window
-        press.is_response = bool(current and not current.response and current.takes(press.key, press.time))
-        self.reports.append(press)
-        if current and press.is_response:
-            if code := current.codes[press.key]:
-                self.triggers.send(code, press.time, screen=False)
-            current.response = press
+        if self._response_keyboards and press.keyboard not in self._response_keyboards:
+            self._other_keyboard_used = True
+            if press.key not in self.operator_keys:
+                return
+        if press.key in self.keys:
+            press.time = self._settled = max(whole_microseconds(press.time), self._settled)
+            current = self._response_window
+            press.is_response = bool(current and current.awaits(press))
+            self.reports.append(press)
+            if current and press.is_response:
+                self._respond(current, press)
+
+    def _respond(self, response_window: ResponseWindow, press: KeyPress) -> None:
+        if code := response_window.codes[press.key]:
+            self.triggers.send(code, press.time, screen=False)
+        response_window.response = press
+
+    def typed_elsewhere(self, press: KeyPress) -> bool:
+        """Return True if this key may have been typed for another program."""
+        return False
 
     def problems(self) -> list[str]:
         """Return the faults for which the run must pause."""

@@ -21,6 +21,11 @@ class ScriptedKeyboard:
         """Plan a press, later than all that are planned so far."""
         self.planned.append(KeyPress(key, 0, at))
 
+    @property
+    def next_time(self) -> float:
+        planned = self.planned.copy()  # another thread may take the first one
+        return planned[0].time if planned else math.inf
+
     def presses(self, now: float) -> list[KeyPress]:
         due = []
         while self.planned and self.planned[0].time <= now:
@@ -51,8 +56,7 @@ class VirtualStation(Station):
         return self._time
 
     def wait_briefly(self, until: float) -> None:
-        planned = self.keyboard.planned
-        next_event = min(planned[0].time if planned else math.inf, self.triggers.next_tick)
+        next_event = min(self.keyboard.next_time, self.triggers.next_tick)
         if min(until, next_event) == math.inf:
             raise RuntimeError("the virtual station waits for a key that nobody will press")
         self._time = max(self._time, min(until, next_event))

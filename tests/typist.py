@@ -1,6 +1,9 @@
 """A person at the keyboard of a running task: real X key events, timed by following its journal."""
 
+import ctypes
 import json
+import os
+import subprocess
 import time
 
 import psutil
@@ -49,6 +52,21 @@ class Typist:
         time.sleep(hold_s)
         self.key(name, down=False)
 
+    def tap_on_second_keyboard(self, name):
+        """Xvfb has a keyboard of its own, beside the one that `tap` uses."""
+        from Xlib import XK
+
+        tap_on_device(self.task.environ()["DISPLAY"], self.x.keysym_to_keycode(XK.string_to_keysym(name)))
+
+    def open_other_program(self):
+        window = self.x.screen().root.create_window(0, 0, 9, 9, 0, 0)
+        window.map()
+        return window
+
+    def click(self, window):
+        window.set_input_focus(0, 0)
+        self.x.sync()
+
     def close_window(self):
         """Ask as a window manager does when its close button is clicked."""
         from Xlib.protocol.event import ClientMessage
@@ -59,6 +77,18 @@ class Typist:
                 ClientMessage(window=window, client_type=protocols, data=(32, [delete, 0, 0, 0, 0]))
             )
         self.x.flush()
+
+
+def tap_on_device(display, keycode, name="Xvfb keyboard"):
+    listed = ["xinput", "list", "--id-only", name]
+    number = int(subprocess.check_output(listed, env=os.environ | {"DISPLAY": display}))
+    x11, xi, xtest = map(ctypes.CDLL, ("libX11.so.6", "libXi.so.6", "libXtst.so.6"))
+    x11.XOpenDisplay.restype = xi.XOpenDevice.restype = ctypes.c_void_p
+    connection = ctypes.c_void_p(x11.XOpenDisplay(display.encode()))
+    device = ctypes.c_void_p(xi.XOpenDevice(connection, ctypes.c_ulong(number)))
+    for down in (1, 0):
+        xtest.XTestFakeDeviceKeyEvent(connection, device, keycode, down, None, 0, ctypes.c_ulong(0))
+    x11.XCloseDisplay(connection)
 
 
 def _task_under(bench_process):

@@ -1,9 +1,11 @@
 """The trial with nothing in the way: the best that a PsychoPy window can do on the bench.
 
 Screens are static, so the next one is drawn ahead and the wait is one loop over keys and pulse ends.
+With --sleep it reads no keys, and sleeps instead: a loop that spins uses up its share of a busy PC.
 """
 
 import os
+import sys
 import time
 
 import parallel
@@ -27,8 +29,10 @@ from psychtoolbox import hid
 
 now = time.perf_counter
 window = visual.Window((1280, 1024), fullscr=True, units="pix", color="black", checkTiming=False)
-port, keys = parallel.Parallel("/dev/parport0"), hid.Keyboard(hid.get_keyboard_indices()[0][0])
-keys.queue_start()
+port, sleeps = parallel.Parallel("/dev/parport0"), "--sleep" in sys.argv
+if not sleeps:
+    keys = hid.Keyboard(hid.get_keyboard_indices()[0][0])
+    keys.queue_start()
 cue, target = (
     visual.Rect(window, size=250, fillColor="white"),
     visual.Circle(window, radius=125, fillColor="white"),
@@ -64,7 +68,9 @@ for stimulus, seconds, code in (step for n in range(TRIALS) for step in trial(n)
         if pulse_end and now() >= pulse_end:
             port.setData(0)
             pulse_end = None
-        if keys.flush(0) and keys.queue_get_event()[0]["Pressed"] and listening:
+        if sleeps:
+            time.sleep(max(0, (pulse_end or due - 0.9 * period) - now()))
+        elif keys.flush(0) and keys.queue_get_event()[0]["Pressed"] and listening:
             send(RESPONSE_CODE)
             listening = False
     window.callOnFlip(send, code)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from cuelock.data.tables import FAST_RESPONSE, FIRST_COLUMNS, KEYBOARD_LOST, LAST_COLUMNS, Row
+from cuelock.data.tables import FAST_RESPONSE, FIRST_COLUMNS, KEY_FAULTS, LAST_COLUMNS, Row
 
 DataFrame = Any
 """A pandas frame. A task's script imports this module in every run, so pandas is imported only when used."""
@@ -56,8 +56,8 @@ class Run:
 
     @cached_property
     def rows(self) -> list[Row]:
-        """The trials to measure. Those with an unplugged keyboard are left out: a response may be lost."""
-        return [row for row in self.all_rows if row["status"] != KEYBOARD_LOST]
+        """The trials to measure: not those in which a response may be lost, or may be the operator's."""
+        return [row for row in self.all_rows if row["status"] not in KEY_FAULTS.values()]
 
     @property
     def trials(self) -> DataFrame:

@@ -1,11 +1,12 @@
 """The screens of the rig check in the PsychoPy window: the keys to press, and the ruler."""
 
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 from hardware.display import Window
 from hardware.keyboard import RawKeyboard
+from hardware.reports import KeyPress
 from stimuli.figures import WHITE, Box, Placed, Scene
 from stimuli.layout import Keycap, column, row
 from stimuli.look import ON_DARK, Look
@@ -39,15 +40,17 @@ def show(window: Window, scene: Scene, px_per_unit: float) -> None:
     window.flip(lambda: None)
 
 
-def presses(window: Window, keyboard: RawKeyboard, seconds: float) -> Iterator[set[str]]:
-    """Yield the keys of each poll, until the time is up, Escape is pressed or the window is closed."""
+def presses(window: Window, keyboard: RawKeyboard, seconds: float) -> Iterator[Sequence[KeyPress]]:
+    """Yield the key presses of each poll, until the time is up, Escape is pressed or the window is closed."""
     deadline = time.perf_counter() + seconds
     while (now := time.perf_counter()) < deadline and not window.closed:
-        keys = {press.key for press in keyboard.presses(now)}
-        if PAUSE_KEY in keys:
+        found = keyboard.presses(now)
+        if any(press.key == PAUSE_KEY for press in found):
             return
-        yield keys
+        yield found
         window.handle_events()
+        if window.focus.is_elsewhere():
+            window.focus.take()
         time.sleep(POLL_S)
 
 

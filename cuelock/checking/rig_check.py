@@ -64,14 +64,16 @@ def check_timing_test(rig: Rig) -> Iterator[Item]:
         yield Item("Screen delay", WARNING, cause, "Repeat the timing test.")
 
 
-def check_everything(session: SessionProtocol, rig: Rig, root: Path, key_wait_s: float) -> Iterator[Item]:
+def check_everything(
+    session: SessionProtocol, rig: Rig, root: Path, key_wait_s: float, *, resuming: bool
+) -> Iterator[Item]:
     """No marker is sent, so this is safe while the EEG is being recorded."""
 
     def run_checks(window: Window) -> Iterator[Item]:
         yield screen.resolution(window)
         yield screen.refresh(window)
         keys = {key for protocol in session.protocols for key in protocol.rules().needed_keys()}
-        yield screen.keys(window, keys, key_wait_s)
+        yield screen.keys(window, keys, key_wait_s, resuming=resuming)
 
     yield check_disk(root)
     yield from check_timing_test(rig)

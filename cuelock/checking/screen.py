@@ -5,9 +5,10 @@ from contextlib import closing
 
 from cuelock.checking import operator_screens
 from cuelock.checking.items import FAILED, OK, Item, ruler_cm
+from cuelock.running.key_check import KeyCheck
 from hardware.display import Window, has_display, refuse_wayland
 from hardware.errors import DeviceError
-from hardware.keyboard import RawKeyboard, open_keyboard
+from hardware.keyboard import Device, RawKeyboard, open_keyboard
 from hardware.rig import Display
 from tasks.settings import CONTINUE_KEY
 
@@ -44,13 +45,15 @@ def refresh(window: Window) -> Item:
     return Item("Refresh", OK, f"{measured.hz:.2f} Hz, and {measured.steady_share:.0%} of frames on time.")
 
 
-def keys(window: Window, needed: Collection[str], wait_s: float) -> Item:
-    """Wait up to `wait_s` for each next key."""
-    arrived: set[str] = set()
+def keys(window: Window, needed: Collection[str], wait_s: float, *, resuming: bool) -> Item:
+    """Wait up to `wait_s` for each next key, and remember the keyboard that it came from."""
+    arrived: dict[str, int | None] = {}
     width, height = window.display.resolution
     try:
         with closing(open_keyboard()) as keyboard:
-            while missing := {*needed} - arrived:
+            if resuming and KeyCheck.last().holds_for(needed, keyboard.attached()):
+                return Item("Keys", OK, "No keyboard has changed since they were checked.")
+            while missing := {*needed} - arrived.keys():
                 scene = operator_screens.keys_scene(needed, arrived)
                 operator_screens.show(window, scene, min(width / SCENE_WIDTH, height / SCENE_HEIGHT))
                 if not (found := _await_keys(missing, window, keyboard, wait_s)):
@@ -60,14 +63,25 @@ def keys(window: Window, needed: Collection[str], wait_s: float) -> Item:
                     )
                     return Item("Keys", FAILED, f"No press arrived from {_listed(missing)}.", remedy)
                 arrived |= found
+            attached: dict[int | None, Device] = {device.number: device for device in keyboard.attached()}
     except DeviceError as error:
         return Item.failure("Keys", error)
-    return Item("Keys", OK, f"{_listed(needed)} arrived.")
+    check = KeyCheck(attached.values(), {key: attached.get(number) for key, number in arrived.items()})
+    check.save()
+    if not (keyboards := check.response_keyboards(needed)):
+        return Item("Keys", OK, f"{_listed(needed)} arrived.")
+    names = " and ".join(f"“{device.name}”" for device in keyboards.checked)
+    return Item("Keys", OK, f"{_listed(needed)} arrived from {names}. No other keyboard will give responses.")
 
 
-def _await_keys(wanted: set[str], window: Window, keyboard: RawKeyboard, wait_s: float) -> set[str]:
-    found = (keys & wanted for keys in operator_screens.presses(window, keyboard, wait_s))
-    return next(filter(None, found), set())
+def _await_keys(
+    wanted: set[str], window: Window, keyboard: RawKeyboard, wait_s: float
+) -> dict[str, int | None]:
+    """Return the next of the `wanted` keys, each with its keyboard's number."""
+    for presses in operator_screens.presses(window, keyboard, wait_s):
+        if found := {press.key: press.keyboard for press in presses if press.key in wanted}:
+            return found
+    return {}
 
 
 def _listed(names: Collection[str]) -> str:

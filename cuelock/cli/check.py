@@ -17,6 +17,9 @@ def check(
     pulses: Annotated[bool, Option("--pulses", help="Only send each bit and each code, slowly.")] = False,
     ruler: Annotated[bool, Option("--ruler", help="Only show a ruler, to check the screen's size.")] = False,
     key_wait: Annotated[float, Option(min=0, max=600, metavar="S", help="How long to wait for a key.")] = 20,
+    resume: Annotated[
+        bool, Option("--resume", help="Ask for the keys only if a keyboard has changed since the last check.")
+    ] = False,
     as_json: Annotated[bool, Option("--json", help="Print each item as a line of JSON.")] = False,
 ) -> None:
     """Check the screen, the keys, the trigger outputs, the disk and the stimulus files."""
@@ -32,7 +35,8 @@ def check(
     elif pulses:
         items = rig_check.send_test_pulses(session, loaded_rig)
     else:
-        items = rig_check.check_everything(session, loaded_rig, data or DEFAULT_FOLDERS[REAL], key_wait)
+        root = data or DEFAULT_FOLDERS[REAL]
+        items = rig_check.check_everything(session, loaded_rig, root, key_wait, resuming=resume)
     failed = False
     for item in items:
         print(json.dumps(vars(item)) if as_json else item, flush=True)

@@ -13,6 +13,7 @@ from cuelock.data.tables import (
     ALL_EVENT_COLUMNS,
     FAST_RESPONSE,
     FASTEST_RT_S,
+    FOCUS_LOST,
     KEYBOARD_LOST,
     event_rows,
     trial_columns,
@@ -45,6 +46,7 @@ _STATUSES = {
     "complete": "Played to its end",
     "interrupted": "Cut by a quit or a crash, and not repeated",
     KEYBOARD_LOST: "A keyboard was unplugged, so a press may be missing",
+    FOCUS_LOST: "A key was pressed while another program had the keyboard: it may be the operator's",
 }
 _PHASES = {
     "ready": "Waiting for the operator to start",

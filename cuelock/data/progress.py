@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from cuelock.data.journal import Event, Journal
-from cuelock.data.tables import FASTEST_RT_S, is_fast_response
+from cuelock.data.tables import FASTEST_RT_S, FOCUS, is_fast_response
 from tasks.settings import format_money
 from tasks.task import ENOUGH_TRIALS
 
@@ -26,6 +26,7 @@ class Progress:
         self.strays: defaultdict[str, set[int]] = defaultdict(set)
         """For each `stray` column, the trials with a key press outside the response window."""
         self.fast_trials: set[int] = set()
+        self.focus_lost_trials: set[int] = set()
         self.usable: Counter[str] = Counter()
         """For each marker, how often it came on its frame and reached every output."""
         self.problem = ""
@@ -51,6 +52,8 @@ class Progress:
                     self.strays[event["stray"]].add(event["trial"])
                 case "press" if is_fast_response(event) and event["phase"] == "trial":
                     self.fast_trials.add(event["trial"])
+                case "fault" if event["device"] == FOCUS and event["phase"] == "trial":
+                    self.focus_lost_trials.add(event["trial"])
                 case "marker":
                     self._add_marker(event)
                 case "end":
@@ -127,14 +130,19 @@ class Progress:
             f"({self.missed} timed out, {self.interrupted} interrupted).",
             f"Dropped frames: {self.late_frames}. "
             f"Markers: {self.markers_sent}, {self.markers_delayed} delayed, {self.markers_lost} lost.",
-            *self._fast_responses(),
+            *self._doubtful_responses(),
             *(() if brief else (*self._usable_trials(), *self.warnings(), *self._wrong_answers())),
             *([f"Balance: {self.money(self.balance_cents)}."] if self.header["pays"] else []),
         ]
 
-    def _fast_responses(self) -> Iterator[str]:
+    def _doubtful_responses(self) -> Iterator[str]:
         if self.fast_trials:
             yield f"Trials with a response under {1e3 * FASTEST_RT_S:g} ms: {len(self.fast_trials)}."
+        if self.focus_lost_trials:
+            yield (
+                "Trials with a key typed while another program had the keyboard: "
+                f"{len(self.focus_lost_trials)}."
+            )
 
     def _usable_trials(self) -> Iterator[str]:
         groups: dict[str, list[str]] = {}

@@ -7,7 +7,10 @@ from cuelock.data.journal import Event, Journal
 
 Row = dict[str, Any]
 
-INTERRUPTED, KEYBOARD_LOST = "interrupted", "keyboard_lost"
+INTERRUPTED, KEYBOARD_LOST, FOCUS_LOST = "interrupted", "keyboard_lost", "focus_lost"
+FOCUS = "focus"
+KEY_FAULTS = {"keyboard": KEYBOARD_LOST, FOCUS: FOCUS_LOST}
+"""The status of a trial with a fault of this device. Its responses may not be the participant's own."""
 FIRST_COLUMNS = ("trial", "block", "status")
 LAST_COLUMNS = ("cents", "balance_cents", "late_frames")
 FAST_RESPONSE = "fast_response"
@@ -51,8 +54,7 @@ def trial_rows(journal: Journal, phase: str = "trial") -> list[Row]:
         if "stray" in event:
             row[event["stray"]] = 1
         if row["status"] == INTERRUPTED:
-            lost = event.get("device") == "keyboard"
-            row["status"] = KEYBOARD_LOST if lost else event.get("status", INTERRUPTED)
+            row["status"] = KEY_FAULTS.get(event.get("device", "")) or event.get("status", INTERRUPTED)
     balance_cents = journal.header["settings"]["start_cents"]
     for row in rows.values():
         row["balance_cents"] = balance_cents = balance_cents + row["cents"]

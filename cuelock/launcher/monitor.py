@@ -24,7 +24,7 @@ PHASE_TEXTS = {
     "pause": "Paused. Enter continues; Escape quits.",
     "goodbye": "Finished. Saving the tables…",
 }
-DO_NOT_TYPE = "Do not type on this PC while the task runs: every key counts as the participant's."
+DO_NOT_TYPE = "To type on this PC, pause with Escape first."
 
 
 class Monitor(QWidget):

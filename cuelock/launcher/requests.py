@@ -34,7 +34,8 @@ class Request:
     question: str = ""
 
     def check_arguments(self) -> list[str]:
-        return [*CHECK, *(f"--set={change}" for change in self.changes), "--", self.protocol]
+        resume = ["--resume"] if "--resume" in self.options else []
+        return [*CHECK, *resume, *(f"--set={change}" for change in self.changes), "--", self.protocol]
 
     def run_arguments(self) -> list[str]:
         options = [*self.options, *(f"--set={change}" for change in self.changes)]

@@ -8,13 +8,16 @@ from hardware.display import Window, has_display, refuse_wayland
 from hardware.errors import DeviceError
 from hardware.live import LiveStation
 from hardware.outputs.kinds import make_output
+from hardware.response_keyboards import ResponseKeyboards
 from hardware.rig import Rig
 from hardware.station import Station
 from hardware.uptime import require_recent_restart
 
 
 @contextmanager
-def open_station(rig: Rig, background: str, *, real: bool) -> Iterator[LiveStation]:
+def open_station(
+    rig: Rig, background: str, *, real: bool, checked: ResponseKeyboards | None = None
+) -> Iterator[LiveStation]:
     """For a `real` run, open the trigger outputs and check the screen against the rig file."""
     if not has_display():
         raise DeviceError("There is no display.", "Run this on the PC's desktop, or use `cuelock simulate`.")
@@ -37,7 +40,7 @@ def open_station(rig: Rig, background: str, *, real: bool) -> Iterator[LiveStati
         refresh = window.measure(retry=real)
         if real:
             window.require_refresh(refresh)
-        station = LiveStation(window, window.frame_grid(refresh), outputs)
+        station = LiveStation(window, window.frame_grid(refresh), outputs, checked)
         stack.callback(station.close)
         stack.enter_context(_stopping_on_signals(station))
         yield station

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from cuelock.data.journal import Event
+from cuelock.data.tables import FOCUS
 from cuelock.errors import Quit
 from cuelock.running import events
 from hardware.reports import KeyPress, SentMarker
@@ -14,6 +15,10 @@ from tasks.settings import CONTINUE_KEY, PAUSE_KEY
 from tasks.steps import Ask, Press, Show
 
 FLASH_FRAMES = 3
+TYPED_ELSEWHERE = (
+    "A key was pressed while another program had the keyboard, so it may not be the participant's. "
+    "Finish typing before you continue."
+)
 Watcher = Callable[[Show | Ask, Part, float], None]
 
 
@@ -32,6 +37,7 @@ class Presenter:
     ) -> None:
         self.pause_asked = False
         self.presses = 0
+        self.typed_elsewhere = False
         self._station, self._scheduler, self._record, self._watcher = station, scheduler, record, watcher
         self._frames = station.frames
         self._due: float | None = None
@@ -39,6 +45,7 @@ class Presenter:
         self._screens: list[_Shown] = []
         self._asked: _Shown | None = None
         self._quit_reason = ""
+        station.operator_keys = {CONTINUE_KEY, PAUSE_KEY}
         station.keys = {key for _, key in scheduler.settings.keys} | {CONTINUE_KEY, PAUSE_KEY}
 
     def prepare(self, step: Show | Ask, unless: ResponseWindow | None = None) -> None:
@@ -94,10 +101,12 @@ class Presenter:
 
     def _flip(self, step: Show | Ask, part: Part, response_window: ResponseWindow | None = None) -> None:
         event = events.describe_screen(step, part, self._scheduler)
-        onset = self._station.flip(event.get("code"), response_window)
+        onset, late_s = self._station.flip(event.get("code"), response_window)
         period_s = self._frames.period_s
         if self._due and (late_frames := round((onset - self._due) / period_s)) > 0:
             event["late_frames"] = late_frames
+        if late_s:
+            event["woke_late"] = late_s
         if response_window and response_window.closes < math.inf:
             event["closes"] = response_window.closes
         self._record({"event": "screen", "t": onset, **events.place(part), **event})
@@ -150,8 +159,9 @@ class Presenter:
             else:
                 self.record_fault(report.device, report.message)
 
-    def record_fault(self, device: str, message: str) -> None:
-        where = events.place(self._screens[-1].part) if self._screens else {}
+    def record_fault(self, device: str, message: str, part: Part | None = None) -> None:
+        part = part or (self._screens[-1].part if self._screens else None)
+        where = events.place(part) if part else {}
         self._record({"event": "fault", "t": self.now(), **where, "device": device, "message": message})
 
     def now(self) -> float:
@@ -174,6 +184,9 @@ class Presenter:
             meaning = events.describe_stray(shown.step, press.key, self._scheduler)
         key = {"key": press.key, "keycode": press.keycode}
         self._record({"event": "press", "t": press.time, **events.place(shown.part), **key, **meaning})
+        if press.key not in self._station.operator_keys and self._station.typed_elsewhere(press):
+            self.typed_elsewhere = True
+            self.record_fault(FOCUS, TYPED_ELSEWHERE, shown.part)
 
 
 def _up_at(screens: list[_Shown], time: float) -> _Shown | None:

@@ -9,7 +9,7 @@ from cuelock.data.journal import Event
 from cuelock.data.tables import INTERRUPTED
 from cuelock.errors import Quit
 from cuelock.running.events import place
-from cuelock.running.presenter import Presenter, Watcher
+from cuelock.running.presenter import TYPED_ELSEWHERE, Presenter, Watcher
 from hardware.station import Station
 from tasks.scheduler import TRIALS, UNPLANNED, Part, Phase, Scheduler
 from tasks.steps import Ask
@@ -122,6 +122,8 @@ class Runner:
             if disk != self._disk_problem:
                 self._presenter.record_fault("disk", disk)
         self._disk_problem = disk
+        if self._presenter.typed_elsewhere:
+            problems.append(TYPED_ELSEWHERE)
         if self._silent_trials >= self._scheduler.settings.max_silent_trials:
             problems.append(
                 f"No key was pressed in {self._silent_trials} trials (max_silent_trials). "
@@ -135,6 +137,7 @@ class Runner:
                 raise Quit(problem)
             self._await_operator(Part(Phase.PAUSE, problem=problem))
             self._presenter.pause_asked, self._silent_trials = False, 0
+            self._presenter.typed_elsewhere = False
             self._station.recover()
             self._recorder.recover()
         self._settle()

@@ -18,6 +18,7 @@ from cuelock.data.progress import Progress
 from cuelock.errors import Quit
 from cuelock.running.devices import open_station
 from cuelock.running.header import software
+from cuelock.running.key_check import KeyCheck
 from cuelock.running.preparation import PreparedRun
 from cuelock.running.runner import Runner, RunOptions
 from cuelock.running.simulated_responses import connect_player, make_player
@@ -42,7 +43,11 @@ def run_session(
 ) -> None:
     """Raise Quit if a run stops early. A `player` (its name; "" for the default) presses the keys."""
     real = runs[0].header["mode"] == REAL
-    with open_station(rig, runs[0].protocol.settings.background, real=real) as station:
+    keys = {key for run in runs for key in run.scheduler.task.needed_keys()}
+    checked = KeyCheck.last().response_keyboards(keys) if real else None
+    if real and not checked:
+        print("Every keyboard gives responses in this run, so do not type on this PC.", flush=True)
+    with open_station(rig, runs[0].protocol.settings.background, real=real, checked=checked) as station:
         rig = rig.model_copy(update={"display": station.window.display})
         for run in runs:
             run.require_fit(rig.display)
@@ -71,7 +76,8 @@ def _run_one(
     writer = JournalWriter(run.path)
     try:
         with _showing_progress(run, station), station.listening():
-            Runner(station, run.scheduler, writer, options).run(run.events_before or 0, **start_details(rig))
+            details = start_details(rig) | {"only_checked_keyboards": station.checked is not None}
+            Runner(station, run.scheduler, writer, options).run(run.events_before or 0, **details)
     finally:
         rescued = writer.close()
         if not rescued:

@@ -5,6 +5,7 @@ import re
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -134,11 +135,17 @@ def find(location: str, women: int, men: int) -> Faces:
 
     faces: Faces = {}
     problems = []
-    for who, sex in _choose(people, women, men, f"{folder} ({sets[0]})"):
+    # Pillow and hashlib release Python's lock, so threads read the pictures side by side.
+    with ThreadPoolExecutor() as pool:
+        described = {
+            person: [pool.submit(_describe, people[person][expression]) for expression in EXPRESSIONS]
+            for person in _choose(people, women, men, f"{folder} ({sets[0]})")
+        }
+    for (who, sex), pictures in described.items():
         faces[who] = {"sex": sex or None}
-        for expression in EXPRESSIONS:
+        for expression, description in zip(EXPRESSIONS, pictures, strict=True):
             try:
-                faces[who][expression] = _describe(people[who, sex][expression])
+                faces[who][expression] = description.result()
             except TaskError as problem:
                 problems.append((problem.cause, problem.remedy))
     if problems:

@@ -48,7 +48,7 @@ def wait(station, until):
 def marked_flip(station, due, code, window=None):
     assert station.reserve(due) == due
     wait(station, due - 0.01)
-    return station.flip(code, window)
+    return station.flip(code, window).onset
 
 
 @given(st.lists(st.tuples(st.integers(4, 9), st.floats(0.001, 0.999)), min_size=1, max_size=20))

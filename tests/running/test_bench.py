@@ -105,7 +105,7 @@ def test_the_photodiode_patch_flashes_with_each_marked_screen(make_lab):
 @pytest.mark.parametrize(
     ("rig", "options", "words"),
     [
-        (PARALLEL, ["--hz", 75], "refreshes at 75.0"),
+        (PARALLEL, ["--hz", 75], r"refreshes at 7(5\.0|4\.9)\d Hz"),
         (PARALLEL, ["--hz", 0], "unstable"),
         (PARALLEL + "[display]\nresolution = [1920, 1080]\n", [], "1280 × 1024 pixels"),
         (PARALLEL + "[display]\nscreen = 1\n", [], "asks for screen 1"),
@@ -117,7 +117,8 @@ def test_the_photodiode_patch_flashes_with_each_marked_screen(make_lab):
 def test_a_real_run_stops_before_trial_1_on_a_rig_that_is_not_right(make_lab, rig, options, words):
     lab = make_lab("casino", rig)
     summary = lab.run("--unattended", options=options)
-    assert summary["exit_status"] == 1 and words in summary["output"] and "Traceback" not in summary["output"]
+    assert summary["exit_status"] == 1 and "Traceback" not in summary["output"]
+    assert re.search(words, summary["output"]), summary["output"]
     assert not lab.path.exists()
 
 

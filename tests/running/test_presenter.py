@@ -122,6 +122,57 @@ def test_a_trial_without_a_keyboard_does_not_pass_for_holding_back():
     assert [row["status"] for row in rows[:4]] == ["complete", "keyboard_lost", "complete", "complete"]
 
 
+class BusyStation(VirtualStation):
+    """The system wakes it 6 ms late from every fifth flip."""
+
+    flips = 0
+
+    def _swap(self, on_refresh):
+        super()._swap(lambda: None)
+        self.flips += 1
+        woken_at = self.now() + (0.006 if self.flips % 5 == 0 else 0)
+        while self.now() < woken_at:
+            self.wait_briefly(woken_at)
+        on_refresh()
+
+
+@pytest.mark.parametrize("rt", [0.003, 0.4])
+def test_a_late_wake_up_is_journalled_and_moves_neither_onsets_nor_reaction_times(rt):
+    station = BusyStation(60, [IdlePort("port", 10, 10)])
+
+    def script(step, part):
+        if step.screen.kind == "cue":
+            # Planned ahead, since the key goes down before the program knows that the circle is up.
+            station.keyboard.press("space", station.frames.nearest(station.now() + 1.5) + rt)
+        return []
+
+    journal = play("gonogo-monetary", FEW, "timing.wait=0.5", script=script, station=station)
+    screens = of_kind(journal, "screen")
+    late = {screen["t"] for screen in screens if screen.get("woke_late") == pytest.approx(0.006, abs=2e-6)}
+    assert len(late) == len(screens) // 5 and any(s["t"] in late for s in screens if s["screen"] == "target")
+    assert [s["t"] * 60 for s in screens] == pytest.approx([round(s["t"] * 60) for s in screens], abs=1e-3)
+    assert [row["rt"] for row in trial_rows(journal)] == pytest.approx([rt] * 8, abs=1e-5)
+    delays = [marker["delay"] for marker in of_kind(journal, "marker") if marker["t"] in late]
+    assert delays and delays == pytest.approx([0.006] * len(delays), abs=2e-6)
+    assert replay(journal).scheduler.upcoming() is None
+
+
+def test_a_key_typed_for_another_program_pauses_after_the_trial_and_is_not_analysed():
+    station, pauses = VirtualStation(), []
+
+    def script(step, part):
+        station.typed_elsewhere = lambda _: part.phase == "trial" and part.trial == 2
+        if part.phase == "pause":
+            pauses.append(step.screen.problem)
+        return [("space", 0.3)] if step.screen.kind == "target" else None
+
+    journal = play("gonogo-monetary", FEW, "practice_trials=0", script=script, station=station, attended=True)
+    assert [row["status"] for row in trial_rows(journal)] == ["complete", "focus_lost", *["complete"] * 6]
+    assert len(pauses) == 1 and "another program" in pauses[0]
+    ends = [(event["phase"], event.get("trial")) for event in of_kind(journal, "end")]
+    assert ends[ends.index(("trial", 2)) + 1] == ("pause", None)
+
+
 def test_a_long_silence_stops_the_run():
     journal = play("gonogo-monetary", script=lambda *_: [])
     assert len(trial_rows(journal)) == 20 and "No key was pressed" in journal.events[-1]["reason"]

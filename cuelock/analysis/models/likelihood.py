@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from cuelock.data.tables import KEYBOARD_LOST, Row
+from cuelock.data.tables import FOCUS_LOST, KEYBOARD_LOST, Row
 from tasks.errors import TaskError
 from tasks.models import Choice, Model, NotReached, TrialValues
 
@@ -25,8 +25,10 @@ def steps(model: Model, trials: Sequence[TrialValues]) -> Iterator[tuple[TrialVa
 
 
 def _is_scored(model: Model, trial: TrialValues, choice: Choice) -> bool:
-    """Without a keyboard, no response may be a lost response. Its outcome is still learnt from."""
-    return bool(trial[choice.column] != model.no_response or trial["status"] != KEYBOARD_LOST)
+    """A response may have been lost, or may be the operator's. Its outcome is still learnt from."""
+    if trial["status"] == KEYBOARD_LOST:
+        return bool(trial[choice.column] != model.no_response)
+    return bool(trial["status"] != FOCUS_LOST)
 
 
 def scored_choices(model: Model, trials: Sequence[TrialValues]) -> list[tuple[Choice, Any]]:
