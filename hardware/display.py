@@ -137,12 +137,17 @@ class Window:
     def measure(self, *, retry: bool = True) -> Refresh:
         """Time blank flips. With `retry`, measure again if the rate is unsteady, as it can be at start-up."""
         flips: list[float] = []
+        # It shortens the wait only while the flips do come at the rig's rate.
+        expected = FrameGrid(1 / self.display.refresh_hz, time.perf_counter())
         with high_priority():
             for _ in range(ATTEMPTS if retry else 1):
                 for n in range(WARM_UP_FLIPS + MEASURED_FLIPS):
                     time.sleep(n % 2 * UNEVEN_PAUSE_S)
                     self.draw(lambda: None, flash=False)
-                    self.flip(lambda: flips.append(time.perf_counter()))
+                    asked_at = time.perf_counter()
+                    self.flip(lambda: flips.append(time.perf_counter()), expected.wake_at(asked_at))
+                    onset = expected.onset(asked_at, flips[-1])
+                    expected.observe(onset, flips[-1] - onset)
                 refresh = Refresh.of(flips[-MEASURED_FLIPS:])
                 if refresh.steady:
                     break

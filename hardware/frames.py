@@ -9,7 +9,8 @@ STEADY_WITHIN_S = 0.0005
 STEADY_SHARE = 0.75
 # A flip returns this long after its refresh even on an idle PC.
 FLIP_JITTER_S = 0.0002
-MOVED_WITHIN_S = 0.0001
+# This many late flips in a row are no delays: the refresh has moved.
+MOST_LATE_FLIPS = 4
 WAKE_AHEAD_S = 0.0003
 # How fast the monitor's clock and the PC's may drift apart, in seconds per second.
 CLOCK_DRIFT = 50e-6
@@ -58,8 +59,7 @@ class FrameGrid:
         self._synced = free_swap_s is None
         self.swap_ahead_s = min(SWAP_AHEAD_FRAMES * period_s, free_swap_s or math.inf)
         self._anchor = flipped_at
-        self._last_late_s: float | None = None
-        """How long after its refresh the last flip returned. None before the first."""
+        self._late_flips = 0
         self._confirmed = False
         """Whether the last flip that was not late came where the grid said."""
         self._frames_seen = 60
@@ -90,14 +90,11 @@ class FrameGrid:
         Then it is the last refresh before that. If the program was stopped for several frames, the screen may
         have come at an earlier one, so this is the latest that it can have been.
         """
-        if not self._synced or self._last_late_s is None:
-            return returned_at
         elapsed = returned_at - self._anchor
-        late_s, tolerance_s = elapsed % self.period_s, self._tolerance_s(elapsed)
-        on_grid = not tolerance_s < late_s < self.period_s - tolerance_s
-        # The same lateness twice in a row is no delay: the refresh has moved.
-        moved = abs(late_s - self._last_late_s) < MOVED_WITHIN_S
-        return returned_at if on_grid or moved or returned_at - late_s < asked_at else returned_at - late_s
+        late_s = elapsed % self.period_s
+        is_late = self._tolerance_s(elapsed) < late_s < self.period_s - ON_GRID_WITHIN_S
+        trusted = self._confirmed and self._late_flips < MOST_LATE_FLIPS
+        return returned_at - late_s if is_late and trusted and returned_at - late_s > asked_at else returned_at
 
     def observe(self, onset: float, late_s: float) -> None:
         """Learn from a flip that returned `late_s` after the screen's onset."""
@@ -111,7 +108,7 @@ class FrameGrid:
                 self._seconds_seen += elapsed
                 self.period_s = self._seconds_seen / self._frames_seen
             self._anchor = onset
-        self._last_late_s = late_s
+        self._late_flips = self._late_flips + 1 if late_s else 0
 
     def _tolerance_s(self, elapsed: float) -> float:
         """Return how far off the grid may be, this long after the last flip that came on time."""

@@ -31,8 +31,6 @@ KEY_NAMES = frozenset(
 OLDEST_S = 0.25
 # Psychtoolbox stamps each key itself, so only a response's trigger needs the shorter time between polls.
 POLL_S, RESPONSE_POLL_S = 0.001, 0.00005
-# After a longer sleep, the processor's caches have lost our code, and a response's trigger comes later.
-STAY_READY_S = 0.004
 SLEEP_OVERSHOOT_S = 0.001 if sys.platform == "win32" else 0.0
 
 
@@ -104,7 +102,6 @@ class XKeyboard(RawKeyboard):
         return found
 
     def wait(self, seconds: float, *, for_response: bool) -> None:
-        seconds = min(seconds, STAY_READY_S) if for_response else seconds
         if self._interrupted in select.select(self._awaited, (), (), seconds)[0]:
             os.read(self._interrupted, 4096)
 

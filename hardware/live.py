@@ -162,8 +162,8 @@ class LiveStation(Station):
         return bool(current and not current.response and any(current.codes.values()))
 
     def _update_watcher(self) -> None:
-        """This thread may have begun a pulse or a response window since the watcher went to sleep."""
-        if self._watcher_due_at() < math.inf or self._key_sends_trigger():
+        """This thread may have begun a pulse since the watcher went to sleep."""
+        if self._watcher_due_at() < math.inf:
             self._real_keyboard.interrupt()
 
     def _watch(self, done: threading.Event) -> None:

@@ -42,8 +42,13 @@ def test_the_grid_learns_the_true_rate_and_dates_a_flip_that_returned_late(seed,
     assert grid.nearest((frame + 3000) / hz + 0.004) == approx((frame + 3000) / hz, abs=0.0005)
 
 
+def test_two_flips_that_are_equally_late_do_not_move_the_grid():
+    grid = FrameGrid(1 / 60, 0)
+    assert [flip(grid, second, 0.004 * (second in (3, 4))) for second in range(1, 7)] == approx([1, 2, 3, 4, 5, 6])
+
+
 @pytest.mark.parametrize("moved_s", [0.007, -0.004])
 def test_the_grid_follows_a_refresh_that_has_really_moved(moved_s):
     grid = FrameGrid(1 / 60, 0)
-    onsets = [flip(grid, second + (moved_s if second > 2 else 0), 0) for second in range(1, 7)]
-    assert onsets[-2:] == approx([5 + moved_s, 6 + moved_s])
+    onsets = [flip(grid, second + (moved_s if second > 2 else 0), 0) for second in range(1, 11)]
+    assert onsets[-2:] == approx([9 + moved_s, 10 + moved_s])

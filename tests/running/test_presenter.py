@@ -152,7 +152,8 @@ def test_a_late_wake_up_is_journalled_and_moves_neither_onsets_nor_reaction_time
     assert len(late) == len(screens) // 5 and any(s["t"] in late for s in screens if s["screen"] == "target")
     assert [s["t"] * 60 for s in screens] == pytest.approx([round(s["t"] * 60) for s in screens], abs=1e-3)
     assert [row["rt"] for row in trial_rows(journal)] == pytest.approx([rt] * 8, abs=1e-5)
-    delays = [marker["delay"] for marker in of_kind(journal, "marker") if marker["t"] in late]
+    marked = {(screen["t"], screen.get("code")) for screen in screens if screen["t"] in late}
+    delays = [marker["delay"] for marker in of_kind(journal, "marker") if (marker["t"], marker["code"]) in marked]
     assert delays and delays == pytest.approx([0.006] * len(delays), abs=2e-6)
     assert replay(journal).scheduler.upcoming() is None
 
@@ -164,6 +165,7 @@ def test_a_key_typed_for_another_program_pauses_after_the_trial_and_is_not_analy
         station.typed_elsewhere = lambda _: part.phase == "trial" and part.trial == 2
         if part.phase == "pause":
             pauses.append(step.screen.problem)
+            return [("return", 1)]
         return [("space", 0.3)] if step.screen.kind == "target" else None
 
     journal = play("gonogo-monetary", FEW, "practice_trials=0", script=script, station=station, attended=True)
