@@ -94,7 +94,9 @@ class FrameGrid:
         late_s = elapsed % self.period_s
         is_late = self._tolerance_s(elapsed) < late_s < self.period_s - ON_GRID_WITHIN_S
         trusted = self._confirmed and self._late_flips < MOST_LATE_FLIPS
-        return returned_at - late_s if is_late and trusted and returned_at - late_s > asked_at else returned_at
+        return (
+            returned_at - late_s if is_late and trusted and returned_at - late_s > asked_at else returned_at
+        )
 
     def observe(self, onset: float, late_s: float) -> None:
         """Learn from a flip that returned `late_s` after the screen's onset."""

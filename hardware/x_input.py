@@ -1,7 +1,7 @@
 """Asking the X server about keyboards and their keys, through its XInput 2 extension."""
 
 import ctypes
-import os
+import io
 import struct
 from ctypes import POINTER, byref, c_char_p, c_int, c_ulong, c_void_p
 from functools import cache
@@ -71,13 +71,23 @@ class KeyDowns:
         xi.XISelectEvents(self._connection, root, byref(mask), 1)
         self._x11.XSync(self._connection, 0)
         self.descriptor: int = self._x11.XConnectionNumber(self._connection)
+        self.read = EventReader(self.descriptor).read
+
+    def close(self) -> None:
+        self._x11.XCloseDisplay(self._connection)
+
+
+class EventReader:
+    """Reads a connection that does not block."""
+
+    def __init__(self, descriptor: int) -> None:
+        self._connection = io.FileIO(descriptor, closefd=False)
         self._unread = b""
 
     def read(self) -> list[tuple[int, int, int]]:
         """Return each new event's keycode, its keyboard's number, and the server's time in ms."""
-        try:
-            received = os.read(self.descriptor, 65536)
-        except BlockingIOError:
+        received: bytes | None = self._connection.read(65536)
+        if received is None:
             return []
         if not received:
             raise DeviceError("The desktop has closed.", "Log in again, and resume.")
@@ -92,6 +102,3 @@ class KeyDowns:
             start = end
         self._unread = data[start:]
         return found
-
-    def close(self) -> None:
-        self._x11.XCloseDisplay(self._connection)

@@ -44,7 +44,9 @@ def test_the_grid_learns_the_true_rate_and_dates_a_flip_that_returned_late(seed,
 
 def test_two_flips_that_are_equally_late_do_not_move_the_grid():
     grid = FrameGrid(1 / 60, 0)
-    assert [flip(grid, second, 0.004 * (second in (3, 4))) for second in range(1, 7)] == approx([1, 2, 3, 4, 5, 6])
+    assert [flip(grid, second, 0.004 * (second in (3, 4))) for second in range(1, 7)] == approx(
+        [1, 2, 3, 4, 5, 6]
+    )
 
 
 @pytest.mark.parametrize("moved_s", [0.007, -0.004])

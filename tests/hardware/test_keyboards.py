@@ -52,11 +52,11 @@ def test_x_events_are_read_whole_however_the_connection_splits_them(events, size
         + bytes(4 * words if event_type == 35 else 0)
         for n, (event_type, kind, words) in enumerate(events)
     )
-    reader, found = object.__new__(x_input.KeyDowns), []
-    (reader.descriptor, sender), reader._unread = os.pipe(), b""
+    receiver, sender = os.pipe()
+    reader, found = x_input.EventReader(receiver), []
     for start in range(0, len(stream), size):
         os.write(sender, stream[start : start + size])
         found += reader.read()
     os.close(sender)
-    os.close(reader.descriptor)
+    os.close(receiver)
     assert found == [(40 + n, 7, 1000 + n) for n, event in enumerate(events) if event[:2] == (35, 13)]

@@ -153,7 +153,9 @@ def test_a_late_wake_up_is_journalled_and_moves_neither_onsets_nor_reaction_time
     assert [s["t"] * 60 for s in screens] == pytest.approx([round(s["t"] * 60) for s in screens], abs=1e-3)
     assert [row["rt"] for row in trial_rows(journal)] == pytest.approx([rt] * 8, abs=1e-5)
     marked = {(screen["t"], screen.get("code")) for screen in screens if screen["t"] in late}
-    delays = [marker["delay"] for marker in of_kind(journal, "marker") if (marker["t"], marker["code"]) in marked]
+    delays = [
+        marker["delay"] for marker in of_kind(journal, "marker") if (marker["t"], marker["code"]) in marked
+    ]
     assert delays and delays == pytest.approx([0.006] * len(delays), abs=2e-6)
     assert replay(journal).scheduler.upcoming() is None
 

@@ -136,6 +136,16 @@ def test_the_task_takes_the_focus_back_except_while_it_waits_for_the_operator(tm
     assert study.status == 1 and "the operator pressed Escape" in study.output
 
 
+def test_a_key_typed_for_another_program_marks_the_trial_and_stops_the_run_after_it(tmp_path):
+    study = Study(tmp_path, blocks=1, trials_per_block=2, **{"timing.door_window": 10})
+    with other_program() as recorder, study.started(*study.run, "--unattended") as task:
+        task.until(screen="doors")
+        recorder.take_focus()
+        tap("f")
+    (table,) = study.folder.glob("data/sub-*/beh/*_beh.tsv")
+    assert study.status == 1 and [row["status"] for row in lab.read_tsv(table)] == ["focus_lost"]
+
+
 def test_the_timing_test_flashes_with_markers_and_saves_the_delay_of_its_recording(tmp_path, monkeypatch):
     study = Study(tmp_path)
     assert study.command("timing-test", "--unattended", "--seconds", 8) == 0
