@@ -6,6 +6,7 @@ import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 import tempfile
 import time
 from contextlib import contextmanager
@@ -108,6 +109,12 @@ def bench_summary(cwd, out="bench"):
 def read_tsv(path):
     with path.open(encoding="utf-8", newline="") as file:
         return list(csv.DictReader(file, delimiter="\t"))
+
+
+def bids_errors(folder):
+    validator = shutil.which("bids-validator-deno", path=sysconfig.get_path("scripts"))
+    report = subprocess.run([validator, folder, "--json"], capture_output=True, text=True, timeout=120)
+    return [issue for issue in json.loads(report.stdout)["issues"]["issues"] if issue["severity"] == "error"]
 
 
 def wait_for(condition, seconds=60):

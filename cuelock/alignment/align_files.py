@@ -13,6 +13,7 @@ from cuelock.alignment.summary import summary
 from cuelock.config.rig_file import load_rig
 from cuelock.data.files import table_text, write_whole
 from cuelock.data.folder import DataFolder
+from cuelock.data.migration import present_path
 from cuelock.errors import BadInput
 from hardware.rig import Rig
 
@@ -32,7 +33,7 @@ def align_files(
     _require_order(log_path, recording_path)
     if out:
         _require_replaceable(out, log_path, recording_path)
-    log = read_log(log_path)
+    log = read_log(log_path := present_path(log_path))
     folder = DataFolder.holding(log_path) if log.journal else None
     present = load_rig(rig, needed=False) if folder or rig else Rig(triggers=[])
     recording = read_recording(recording_path)

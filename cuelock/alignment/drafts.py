@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from filelock import FileLock
+from cuelock.data.locks import changing_recordings
 
 _FOLDER = "incomplete-copy"
 # Earlier versions of cuelock kept their drafts in hidden folders with such names.
@@ -19,7 +19,7 @@ def draft_folder(root: Path) -> Iterator[Path]:
     With the lock held, any draft that exists was left by a command that was killed, and is deleted.
     """
     folder = root / "sourcedata" / _FOLDER
-    with FileLock(root / "sourcedata" / ".locks" / "recordings.lock"):
+    with changing_recordings(root):
         for left_over in (*folder.parent.glob(_FOLDER), *root.glob(_HIDDEN_DRAFTS)):
             shutil.rmtree(left_over)
         folder.mkdir()

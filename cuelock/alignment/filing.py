@@ -40,14 +40,13 @@ def file_recording(aligned: Aligned, root: Path, eeg: Eeg, photodiode: str | Non
     journal, recording = aligned.log.journal, aligned.recording
     assert journal and recording.signal
     signal, lines = recording.signal(), []
-    who, label = journal.header["participant"], journal.header["label"]
-    folder, replaced = root / f"sub-{who}" / "eeg", journal.path.parent / "replaced-eeg"
+    folder, replaced = root / journal.name.folder / "eeg", journal.path.parent / "replaced-eeg"
     corrections = Corrections.of(eeg.model_dump(), signal.names)
     if photodiode:
         corrections = corrections.over(Corrections(None, {photodiode: "MISC"}))
     try:
         with draft_folder(root) as drafts:
-            stem, known = _place(signal, folder, f"sub-{who}_task-{label}")
+            stem, known = _place(signal, folder, journal.name.stem)
             intact = known and _is_intact(signal, stem)
             if not (intact and _file(stem, "_eeg.json").exists() and _file(stem, "_channels.tsv").exists()):
                 _write_draft(aligned, signal, corrections, drafts / stem.name, with_signal=not intact)

@@ -10,6 +10,7 @@ from cuelock.alignment.markers import Flags, Floats, Ints, MarkerStream, code_of
 from cuelock.data.files import MISSING_WORDS, parse_number, read_table
 from cuelock.data.folder import DataFolder
 from cuelock.data.journal import Journal, read_journal
+from cuelock.data.names import RunName
 from cuelock.data.tables import EVENT_COLUMNS, MORE_EVENT_COLUMNS, Row, event_rows
 from cuelock.errors import BadInput
 
@@ -72,9 +73,9 @@ def read_log(path: Path) -> Log:
 
 
 def journal_of(table: Path) -> Path | None:
-    """Return the journal that a table in a data folder's sub-ID/beh was made from."""
-    names = re.match(r"sub-([^_]+)_task-([^_]+)_", table.name)
-    journal = names and DataFolder(table.resolve().parent.parent.parent).journal_path(names[1], names[2])
+    """Return the journal that a table in one of a data folder's beh folders was made from."""
+    name, above = RunName.parse(table.name), table.resolve().parent.parent.parent
+    journal = name and DataFolder(above.parent if name.session else above).journal_path(*name)
     return journal if journal and journal.is_file() else None
 
 

@@ -66,8 +66,8 @@ def separate_designs(runs: Sequence[Run]) -> list[str]:
             )
             differences = "; ".join(f"{key} is {own[key]}, not {theirs.get(key)}" for key in differing)
             notes.append(
-                f"The {label} runs of {', '.join(run.participant for run in group)} have another design "
-                f"({differences}), so they are analysed apart, as {name}."
+                f"The {label} runs of {', '.join(dict.fromkeys(run.participant for run in group))} have "
+                f"another design ({differences}), so they are analysed apart, as {name}."
             )
     return notes
 

@@ -126,12 +126,15 @@ class Comparison:
     tests : sequence of Effect and Correlation
     figures : callable
         Returns its figures. It is called only when the report is written.
+    session : str, optional
+        cuelock fills this in, where it compares the tasks in each session.
     """
 
     name: str
     title: str
     tests: Sequence[Effect | Correlation]
     figures: Callable[[], Iterable[Figure]]
+    session: str | None = None
 
 
 class Analysis:

@@ -1,6 +1,5 @@
 """Reads the runs of a data folder from its journals, and accounts for everyone who has none."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -13,6 +12,7 @@ from cuelock.data.bids import applied_timing_tests
 from cuelock.data.folder import REAL, DataFolder
 from cuelock.data.journal import Journal, read_header, read_journal, reading
 from cuelock.data.locations import file_name
+from cuelock.data.names import RunName, in_session
 from cuelock.data.participants import look_alike
 from cuelock.data.progress import Progress
 from cuelock.data.tables import FAST_RESPONSE, Row, is_fast_response, trial_columns, trial_rows
@@ -42,20 +42,23 @@ def find_journals(folder: DataFolder) -> tuple[list[Path], list[LeftOut], list[s
     for path, run in folder.runs.items():
         if run["participant"] in people:
             continue
-        if has_real and run["mode"] != REAL:
+        if (run["participant"], run["session"]) in folder.excluded_sessions:
+            left_out.append(LeftOut(run["participant"], run["label"], EXCLUDED, run["session"]))
+        elif has_real and run["mode"] != REAL:
             reason = f"its mode is {run['mode']}, and the folder holds real participants"
-            left_out.append(LeftOut(run["participant"], run["label"], reason))
+            left_out.append(LeftOut(run["participant"], run["label"], reason, run["session"]))
         else:
             paths.append(path)
     return paths, left_out, [*_copies(folder), *_merging_notes(folder), *_absent_scripts(folder, paths)]
 
 
 def _two_people_with_one_id(folder: DataFolder) -> Iterator[tuple[str, str]]:
-    given: dict[tuple[str, str], set[str | int]] = defaultdict(set)
+    given: dict[tuple[str, str, str | None], set[str | int]] = defaultdict(set)
     for run in folder.runs.values():
         for name, value in run["details"].items():
-            given[run["participant"], name] |= {value} - {None}
-    for (who, name), values in given.items():
+            # Sessions may be years apart.
+            given[run["participant"], name, run["session"] if name == "age" else None] |= {value} - {None}
+    for (who, name, _), values in given.items():
         ages = [value for value in values if isinstance(value, int)]
         if max(ages) - min(ages) > MOST_YEARS_APART if ages else len(values) > 1:
             reason = (
@@ -67,18 +70,22 @@ def _two_people_with_one_id(folder: DataFolder) -> Iterator[tuple[str, str]]:
 
 def _without_a_journal(folder: DataFolder) -> Iterator[LeftOut]:
     """Yield each run of which there is a table, a recording or a file, but no readable journal."""
-    found = {(run["participant"], run["label"]) for run in folder.runs.values()}
+    found = {(run["participant"], run["label"], run["session"]) for run in folder.runs.values()}
     for who in sorted(folder.ids | folder.participants().rows.keys()):
-        files = (
-            *folder.root.glob(f"sub-{who}/*/*_task-*"),
-            *folder.root.glob(f"sourcedata/sub-{who}/*_task-*"),
+        places = (
+            f"sub-{who}/*",
+            f"sub-{who}/ses-*/*",
+            f"sourcedata/sub-{who}",
+            f"sourcedata/sub-{who}/ses-*",
         )
-        labels = {named[1] for file in files if (named := re.search("_task-([A-Za-z0-9]+)", file.name))}
-        for label in sorted(labels):
-            path = folder.journal_path(who, label)
-            if (who, label) not in found:
-                yield LeftOut(who, label, _why_unread(path))
-        if not labels:
+        files = (file for place in places for file in folder.root.glob(f"{place}/*_task-*"))
+        names = {
+            (name.label, folder.session_of(name)) for file in files if (name := RunName.parse(file.name))
+        }
+        for label, session in sorted(names, key=str):
+            if (who, label, session) not in found:
+                yield LeftOut(who, label, _why_unread(folder.journal_path(who, label, session)), session)
+        if not names:
             yield LeftOut(who, None, "no journal was found")
 
 
@@ -89,7 +96,10 @@ def _why_unread(path: Path) -> str:
         header = read_header(path)
     except BadInput as error:
         return _reason(error, path)
-    return f"{path.name} is a renamed journal of {header['participant']}, task {header['label']}"
+    return (
+        f"{path.name} is a renamed journal of {in_session(header['participant'], header.get('session'))}, "
+        f"task {header['label']}"
+    )
 
 
 def _reason(error: BadInput, path: Path) -> str:
@@ -102,7 +112,8 @@ def _copies(folder: DataFolder) -> Iterator[str]:
     for path in sorted({*folder.root.glob("sourcedata/**/*.jsonl*")} - folder.runs.keys()):
         with suppress(BadInput):
             header = read_header(path)
-            own = folder.journal_path(header["participant"], header["label"])
+            name = RunName.of(path, header)
+            own = folder.journal_path(*name[:2], folder.session_of(name))
             if own not in folder.runs:
                 kind = f"a renamed {own.name}. Give it that name again, in {own.parent.name}"
             elif header != read_header(own):
@@ -139,7 +150,7 @@ def _absent_scripts(folder: DataFolder, paths: Sequence[Path]) -> Iterator[str]:
             )
 
 
-def read_run(path: Path, task: str) -> Run | LeftOut:
+def read_run(path: Path, task: str, session: str | None = None) -> Run | LeftOut:
     """A damaged journal is left out, and affects no other."""
     analysis = analysis_of(path, task)
     try:
@@ -151,10 +162,13 @@ def read_run(path: Path, task: str) -> Run | LeftOut:
             del header["plans"]
             header["applied_timing_tests"] = applied_timing_tests(path)
             who, label, planned = header["participant"], header["label"], header["trials"]
-            return Run(who, label, rows, planned, header, _counts(journal), analysis=analysis)
+            return Run(
+                who, label, rows, planned, header, _counts(journal), analysis=analysis, session=session
+            )
     except BadInput as error:
-        who, _, label = path.stem.removeprefix("sub-").partition("_task-")
-        return LeftOut(who, label, _reason(error, path))
+        name = RunName.parse(path.name)
+        assert name
+        return LeftOut(name.participant, name.label, _reason(error, path), session)
 
 
 def _trials(journal: Journal, columns_in_order: Sequence[str]) -> list[Row]:

@@ -16,6 +16,7 @@ from cuelock.data.files import MISSING, escape_formula
 COMMON_TABLES = (
     *("left_out", "quality", "fits", "model_comparison", "parameters", "effects", "correlations"),
     *("recovery", "recovery_summary", "power"),
+    *("session_differences", "reliability", "group_differences", "group_by_session"),
 )
 PARADIGM_TABLES = ("measures", "trials", "values")
 
@@ -34,6 +35,8 @@ class Results:
         How the data were interpreted.
     excluded : dict
         The lab's reason for each exclusion.
+    participant_groups : dict
+        Each participant's group, if the settings name a column of participants.tsv for that.
     """
 
     source: Path
@@ -44,6 +47,7 @@ class Results:
     notes: Sequence[str]
     excluded: Mapping[str, str]
     inclusion: Inclusion
+    participant_groups: Mapping[str, str]
 
     def __getattr__(self, name: str) -> pd.DataFrame:
         if name in (tables := vars(self).get("tables", {})):

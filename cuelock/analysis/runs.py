@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from cuelock.data.names import SESSION, file_label
 from cuelock.data.tables import FAST_RESPONSE, FIRST_COLUMNS, KEYBOARD_LOST, LAST_COLUMNS, Row
 
 DataFrame = Any
@@ -17,6 +18,7 @@ class LeftOut(NamedTuple):
     participant: str
     task: str | None
     reason: str
+    session: str | None = None
 
 
 @dataclass(eq=False)
@@ -27,6 +29,8 @@ class Run:
     ----------
     participant, task : str
         The participant's ID, and the protocol's label.
+    session : str or None
+        The session's label, where the study has sessions.
     all_rows : list of dict
         Every trial that began, with the columns of the trial table.
     planned : int
@@ -53,6 +57,7 @@ class Run:
     flags: list[Any] = field(default_factory=list)
     analysis: Any = None
     left_out: str | None = None
+    session: str | None = None
 
     @cached_property
     def rows(self) -> list[Row]:
@@ -81,17 +86,19 @@ class Run:
 
 
 def pool(runs: Sequence[Run], table: str) -> DataFrame:
-    """Return one table for all runs, with `participant` and `task` as its first columns."""
+    """Return one table for all runs, with `participant`, `task` and any `session` as its first columns."""
     import pandas as pd
 
     rows = [run.tables.get(table, []) for run in runs]
     keys = pd.DataFrame(
         {"participant": [run.participant for run in runs], "task": [run.task for run in runs]}
     )
+    if any(run.session for run in runs):
+        keys[SESSION] = [run.session for run in runs]
     keys["included"] = [int(not run.left_out) for run in runs]
     keys = keys.loc[keys.index.repeat([*map(len, rows)])].reset_index(drop=True)
     frame = pd.DataFrame([row for own in rows for row in own]).drop(columns=[*keys], errors="ignore")
-    return pd.concat([keys[["participant", "task"]], frame, keys.included], axis=1)
+    return pd.concat([keys.drop(columns="included"), frame, keys.included], axis=1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,11 +110,22 @@ class Group:
     task : str
         The protocol's label.
     runs : list of Run
-        One for each participant.
+        One for each participant. A task that anyone did in several sessions has a group for each session.
     """
 
     task: str
     runs: Sequence[Run]
+
+    @property
+    def session(self) -> str | None:
+        """The session of its runs. None if the study has no sessions, or if the runs are from several."""
+        first, *others = {run.session for run in self.runs}
+        return None if others else first
+
+    @property
+    def name(self) -> str:
+        """What tells it from the other groups in file names: "doors", or "doors_ses-2"."""
+        return file_label(self.task, self.session)
 
     def __getitem__(self, table: str) -> DataFrame:
         return pool(self.runs, table).drop(columns="included")
@@ -124,7 +142,8 @@ class Group:
     @property
     def measures(self) -> DataFrame:
         """A pandas frame with a column for each measure, indexed by participant."""
-        return self[f"{self.analysis.name}_measures"].set_index("participant").drop(columns="task")
+        keys = ["task", SESSION] if self.runs[0].session else ["task"]
+        return self[f"{self.analysis.name}_measures"].set_index("participant").drop(columns=keys)
 
     def fitted(self, column: str) -> DataFrame:
         """Return a column of `fits`, such as "aic", as a frame of participants by models."""

@@ -17,7 +17,14 @@ class Inclusion(Section):
     each_response: bool = True
 
 
+class Groups(Section):
+    """The column of participants.tsv that names the groups to compare."""
+
+    column: str = ""
+
+
 class AnalysisSettings(Section):
+    groups: Groups = Field(default_factory=Groups)
     inclusion: Inclusion = Field(default_factory=Inclusion)
 
 

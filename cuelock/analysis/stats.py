@@ -1,6 +1,7 @@
 """Averages and group tests. Each effect of a within-subject design is one contrast for each participant."""
 
 import math
+import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
@@ -62,6 +63,46 @@ def correlation(x: pd.Series, y: pd.Series) -> dict[str, float]:
         linear, ranks = stats.pearsonr(pairs.x, pairs.y), stats.spearmanr(pairs.x, pairs.y)
         numbers = [linear.statistic, *linear.confidence_interval(1 - LEVEL), linear.pvalue, *ranks]
     return {"n": len(pairs)} | dict(zip(("r", "low", "high", "p", "rho", "rho_p"), numbers, strict=True))
+
+
+def welch_test(first: pd.Series, second: pd.Series) -> dict[str, float]:
+    """Return the second group's mean minus the first's, with its 95% interval, Welch's test and Cohen's d."""
+    row = {
+        "n_first": len(first),
+        "n_second": len(second),
+        "mean_first": first.mean(),
+        "mean_second": second.mean(),
+    }
+    row["estimate"], numbers = second.mean() - first.mean(), [math.nan] * 6
+    if min(len(first), len(second)) > 1 and max(first.std(), second.std()) > 1e-12:
+        # SciPy warns of a group whose values are all the same, for which the test holds nonetheless.
+        with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+            test = stats.ttest_ind(second.to_numpy(), first.to_numpy(), equal_var=False)
+        squares = sum((len(each) - 1) * each.var() for each in (first, second))
+        d = row["estimate"] / math.sqrt(squares / (len(first) + len(second) - 2))
+        numbers = [*test.confidence_interval(1 - LEVEL), test.statistic, test.df, test.pvalue, d]
+    return row | dict(zip(("low", "high", "t", "df", "p", "d"), numbers, strict=True))
+
+
+def intraclass_correlation(first: pd.Series, second: pd.Series) -> dict[str, float]:
+    """Return ICC(A,1) with its 95% interval, and ICC(C,1), of two sessions (McGraw and Wong, 1996)."""
+    n, change = len(first), second - first
+    row = {"n": n} | dict.fromkeys(("icc", "low", "high", "icc_consistency"), math.nan)
+    if n < FEWEST_TO_CORRELATE or not (first + second).std() > 1e-12:
+        return row
+    # The mean squares of a two-way ANOVA with two columns.
+    people, sessions, error = (first + second).var() / 2, n * change.mean() ** 2 / 2, change.var() / 2
+    icc = (people - error) / (people + error + 2 * (sessions - error) / n)
+    row |= {"icc": icc, "icc_consistency": (people - error) / (people + error)}
+    if icc < 1 - 1e-12:
+        a = 2 * icc / (n * (1 - icc))
+        terms = a * sessions, (1 + a * (n - 1)) * error
+        df = sum(terms) ** 2 / (terms[0] ** 2 + terms[1] ** 2 / (n - 1))
+        rest = 2 * sessions + (n - 2) * error
+        for end, share in (("low", LEVEL / 2), ("high", 1 - LEVEL / 2)):
+            ratio = stats.f.ppf(share, df, n - 1)
+            row[end] = n * (ratio * people - error) / (rest + n * ratio * people)
+    return row
 
 
 def power(values: pd.Series, own_size: int) -> Iterator[Row]:

@@ -14,21 +14,35 @@ import pandas as pd
 
 from cuelock.analysis import stats
 from cuelock.analysis.inclusion import separate_designs, unmet_rule
-from cuelock.analysis.interface import Correlation, Effect
+from cuelock.analysis.interface import Comparison, Correlation, Effect
 from cuelock.analysis.journals import find_journals, read_run
 from cuelock.analysis.loading import analysis_of, import_table
 from cuelock.analysis.models.summaries import model_comparison, parameter_summary, recovery_summary
+from cuelock.analysis.participant_groups import group_rows, read_groups
 from cuelock.analysis.results import Results
 from cuelock.analysis.run_tables import analyse_run
 from cuelock.analysis.runs import Group, LeftOut, Run, pool
+from cuelock.analysis.sessions import (
+    changes,
+    form_groups,
+    repeated_tasks,
+    retest_rows,
+    scores_of,
+    session_order,
+    session_pairs,
+)
 from cuelock.analysis.settings import load_settings
 from cuelock.data.folder import DataFolder
+from cuelock.data.migration import finish_migration
+from cuelock.data.names import SESSION
 from cuelock.data.tables import Row
 from cuelock.errors import BadInput
 
 # Further processes take about two seconds to start, so they are used only if more work than this is left.
 PARALLEL_FROM_S, MOST_PROCESSES = 6, 8
 Progress = Callable[[int, int], object]
+_Job = tuple[Path, str, str | None]
+"""A journal, its task and its session."""
 
 
 def analyse(
@@ -40,20 +54,25 @@ def analyse(
     parallel: bool = False,
 ) -> Results:
     """Analyse a data folder or a table. `progress` is told how many runs of how many are done."""
-    source, rules = Path(data), load_settings(settings).inclusion
+    source, chosen = Path(data), load_settings(settings)
+    rules, column, members = chosen.inclusion, chosen.groups.column, dict[str, str]()
     left_out, excluded = list[LeftOut](), dict[str, str]()
     pending: Iterable[Run | LeftOut]
     if source.is_dir():
         if columns:
             raise BadInput(f"--column is for a single table, and {source} is a folder.", "Leave it out.")
+        finish_migration(source)
         paths, left_out, notes = find_journals(folder := DataFolder(source))
         excluded = {who: reason for who, reason in folder.excluded.items() if who in folder.ids}
-        pending, count = (
-            _analyse_journals([(path, folder.runs[path]["task"]) for path in paths], parallel),
-            len(paths),
-        )
+        if column:
+            members, more = read_groups(folder, column, {folder.runs[path]["participant"] for path in paths})
+            notes += more
+        jobs = [(path, folder.runs[path]["task"], folder.runs[path]["session"]) for path in paths]
+        pending, count = _analyse_journals(jobs, parallel), len(paths)
     elif source.is_file():
         imported, notes = import_table(source, columns or {})
+        if column:
+            notes.append("A single table has no participants.tsv, so no groups are compared.")
         pending, count = map(analyse_run, imported), len(imported)
     else:
         raise BadInput(f"There is no {source}.", "Give a data folder, or one table of trials as CSV or TSV.")
@@ -70,38 +89,40 @@ def analyse(
         reasons = " ".join(f"{each.participant}: {each.reason}." for each in left_out)
         raise BadInput(f"No run in {source} can be analysed.", reasons)
     notes += separate_designs(runs)
-    left_out += [LeftOut(run.participant, run.task, run.left_out) for run in runs if run.left_out]
+    left_out += [
+        LeftOut(run.participant, run.task, run.left_out, run.session) for run in runs if run.left_out
+    ]
 
-    included = [run for run in runs if not run.left_out]
-    groups = [
-        Group(task, [run for run in included if run.task == task])
-        for task in sorted({run.task for run in included})
-    ]
-    comparisons = [
-        comparison
-        for analysis in dict.fromkeys(group.analysis for group in groups)
-        for comparison in analysis.comparisons([group for group in groups if group.analysis is analysis])
-    ]
+    groups, more = form_groups(runs)
+    notes += more
+    comparisons = list(_comparisons(groups, runs))
     rows: dict[str, list[Row]] = defaultdict(list)
-    rows["left_out"] = [each._asdict() for each in sorted(left_out, key=lambda each: each.participant)]
-    sections = [(group.task, _group_rows(group)) for group in groups]
-    for task, own in (*sections, *((each.name, _test_rows(each.tests)) for each in comparisons)):
+    rows["left_out"] = [
+        {"participant": who, "task": task, SESSION: session, "reason": reason}
+        for who, task, reason, session in sorted(left_out, key=lambda each: each.participant)
+    ]
+    sections = [(group.task, group.session, _group_rows(group)) for group in groups]
+    sections += [(each.name, each.session, _test_rows(each.tests)) for each in comparisons]
+    for task, session, own in sections:
         for name, row in own:
-            rows[name].append({"task": task} | row)
+            rows[name].append({"task": task, SESSION: session} | row)
+    for name, row in _differences(groups, members):
+        rows[name].append(row)
     tables = {name: pool(runs, name) for name in dict.fromkeys(name for run in runs for name in run.tables)}
-    tables |= {name: pd.DataFrame(own) for name, own in rows.items()}
+    unused = [] if any(run.session for run in runs) else [SESSION]
+    tables |= {name: pd.DataFrame(own).drop(columns=unused, errors="ignore") for name, own in rows.items()}
     tables = {name: frame for name, frame in tables.items() if len(frame)}
-    return Results(source, runs, groups, comparisons, tables, notes, excluded, rules)
+    return Results(source, runs, groups, comparisons, tables, notes, excluded, rules, members)
 
 
-def _analyse_journal(job: tuple[Path, str]) -> Run | LeftOut:
+def _analyse_journal(job: _Job) -> Run | LeftOut:
     run = read_run(*job)
     return analyse_run(run) if isinstance(run, Run) else run
 
 
-def _analyse_journals(jobs: Sequence[tuple[Path, str]], parallel: bool) -> Iterator[Run | LeftOut]:
+def _analyse_journals(jobs: Sequence[_Job], parallel: bool) -> Iterator[Run | LeftOut]:
     # A run from another process can be unpacked only if its task's script is loaded here too.
-    analyses = [analysis_of(*job) for job in jobs]
+    analyses = [analysis_of(path, task) for path, task, _ in jobs]
     started, processes = time.perf_counter(), min(os.cpu_count() or 1, MOST_PROCESSES)
     for done, job in enumerate(jobs, 1):
         yield _analyse_journal(job)
@@ -113,6 +134,42 @@ def _analyse_journals(jobs: Sequence[tuple[Path, str]], parallel: bool) -> Itera
                 ):
                     yield replace(run, analysis=analysis) if isinstance(run, Run) else run
             return
+
+
+def _comparisons(groups: Sequence[Group], runs: Sequence[Run]) -> Iterator[Comparison]:
+    """Compare the tasks that nobody repeated once, and the others within each session."""
+    repeated = repeated_tasks(runs)
+    for analysis in dict.fromkeys(group.analysis for group in groups):
+        own = [group for group in groups if group.analysis is analysis]
+        once = [group for group in own if group.task not in repeated]
+        sessions = {group.session for group in once}
+        done = [*analysis.comparisons(once)] if once else []
+        yield from (replace(each, session=once[0].session if len(sessions) == 1 else None) for each in done)
+        for session in session_order(runs):
+            if present := [group for group in own if group.task in repeated and group.session == session]:
+                for each in analysis.comparisons(
+                    [group for group in own if group in once or group in present]
+                ):
+                    if each.name not in [other.name for other in done]:
+                        yield replace(each, session=session)
+
+
+def _differences(groups: Sequence[Group], members: Mapping[str, str]) -> Iterator[tuple[str, Row]]:
+    """Yield the rows that compare sessions, and groups of participants."""
+    pairs = list(session_pairs(groups))
+    scores = {
+        group: scores_of(group, [test for test in group.analysis.tests(group) if isinstance(test, Effect)])
+        for group in groups
+        if members or any(group in pair for pair in pairs)
+    }
+    for group in scores:
+        keys = {"task": group.task, SESSION: group.session}
+        yield from (("group_differences", keys | row) for row in group_rows(scores[group], members))
+    for first, second in pairs:
+        keys = {"task": first.task, "first_session": first.session, "second_session": second.session}
+        yield from ((name, keys | row) for name, row in retest_rows(scores[first], scores[second]))
+        changed = changes(scores[first], scores[second])
+        yield from (("group_by_session", keys | row) for row in group_rows(changed, members))
 
 
 def _tests(group: Group) -> Iterator[Effect | Correlation]:

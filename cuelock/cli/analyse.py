@@ -34,6 +34,7 @@ def analyse(
 
     from cuelock.analysis import study
     from cuelock.data.folder import DataFolder
+    from cuelock.data.names import in_session
     from cuelock.errors import BadInput
 
     if out is None and data.is_file():
@@ -56,8 +57,9 @@ def analyse(
     quality = results.quality
     for note in results.notes:
         print(note)
-    for who, task, reason in results.left_out.fillna("").itertuples(index=False):
-        print(f"Left out of the group's results: {f'{who} {task}'.strip()}: {reason}.")
+    for row in results.left_out.fillna("").to_dict("records"):
+        run = in_session(f"{row['participant']} {row['task']}".strip(), row.get("session"))
+        print(f"Left out of the group's results: {run}: {row['reason']}.")
     excluded = f", after excluding {len(results.excluded)}" if results.excluded else ""
     print(
         f"Participants: {quality.participant.nunique()}{excluded}. "

@@ -26,6 +26,9 @@ Photodiode = Annotated[
 StreamNumber = Annotated[
     str | None, Option(metavar="NUMBER", help="The XDF file's marker stream, if several fit.")
 ]
+SessionLabel = Annotated[
+    str | None, Option("--session", metavar="LABEL", help="The session, such as 2 or placebo.")
+]
 Seed = Annotated[int | None, Option(metavar="N", help="Make the random draws repeatable.")]
 
 

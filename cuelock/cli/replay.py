@@ -15,13 +15,14 @@ def replay(
 ) -> None:
     """Check a journal against the task's rules, and rebuild its missing tables."""
     from cuelock.data.journal import read_journal
+    from cuelock.data.migration import present_path
     from cuelock.data.payment import Payment
     from cuelock.data.progress import Progress
     from cuelock.running import replay as replaying
 
     if not 0.01 <= speed <= 1000:
         raise BadInput(f"--speed is {speed}.", "Choose from 0.01 to 1000.")
-    journal, replayed = read_journal(path), None
+    journal, replayed = read_journal(path := present_path(path)), None
     try:
         replayed = replaying.replay(journal)
     except replaying.Difference as difference:

@@ -5,13 +5,14 @@ from typing import Annotated, Literal
 
 from typer import Option
 
-from cuelock.cli.options import Changes, DataPath, ProtocolName, RigPath, Seed, pairs
+from cuelock.cli.options import Changes, DataPath, ProtocolName, RigPath, Seed, SessionLabel, pairs
 from cuelock.errors import Quit
 
 
 def run(
     protocol: ProtocolName,
     participant: Annotated[str, Option(metavar="ID", help="Letters and digits.")],
+    session: SessionLabel = None,
     rig: RigPath = None,
     data: DataPath = None,
     seed: Seed = None,
@@ -33,7 +34,7 @@ def run(
     from cuelock.config.protocols import load_protocol
     from cuelock.config.rig_file import load_rig
 
-    session, loaded_rig = load_protocol(protocol, changes or ()), load_rig(rig, needed=not dry_run)
+    session_protocol, loaded_rig = load_protocol(protocol, changes or ()), load_rig(rig, needed=not dry_run)
 
     from cuelock.data.folder import DEFAULT_FOLDERS, DRY_RUN, REAL, DataFolder
     from cuelock.data.participants import clean_id
@@ -44,12 +45,24 @@ def run(
     root = data or DEFAULT_FOLDERS[mode]
     details = {"age": age, "sex": sex, "handedness": handedness}
     request = RunRequest(
-        session, participant, loaded_rig, root, mode, resume, seed, pairs(cell, "--cell"), details, repeat
+        session_protocol,
+        participant,
+        loaded_rig,
+        root,
+        mode,
+        resume,
+        seed,
+        pairs(cell, "--cell"),
+        details,
+        repeat,
+        session,
     )
     with ExitStack() as locks:
         runs = prepare_runs(request, locks)
         # After a crash, a finished run may still lack its tables.
-        paths = [DataFolder(root).journal_path(clean_id(participant), label) for label in session.labels]
+        folder, who = DataFolder(root), clean_id(participant)
+        session = folder.choose_session(who, session)
+        paths = [folder.journal_path(who, label, session) for label in session_protocol.labels]
         for path in paths:
             if path not in [run.path for run in runs]:
                 print("Finished earlier:", "\n".join(write_and_summarise(path, root)))

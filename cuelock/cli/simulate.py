@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from cuelock.cli.options import Changes, DataPath, ProtocolName, Seed, pairs
+from cuelock.cli.options import Changes, DataPath, ProtocolName, Seed, SessionLabel, pairs
 from cuelock.data.files import parse_number
 from cuelock.errors import BadInput
 
@@ -17,6 +17,7 @@ def simulate(
     parameter: Annotated[
         list[str] | None, Option(metavar="NAME=VALUE", help="Give every player this value.")
     ] = None,
+    session: SessionLabel = None,
     data: DataPath = None,
     seed: Seed = None,
     changes: Changes = None,
@@ -28,13 +29,18 @@ def simulate(
     from cuelock.data.folder import DEFAULT_FOLDERS, SIMULATED
     from cuelock.data.locks import assigning
     from cuelock.running import simulation
+    from cuelock.running.preparation import add_session_folders, settle_sessions
 
     fixed = {name: _number(name, text) for name, text in pairs(parameter, "--parameter").items()}
     root, seed = data or DEFAULT_FOLDERS[SIMULATED], secrets.randbits(31) if seed is None else seed
-    job = simulation.Simulation(protocol, tuple(changes or ()), root, seed, player, fixed)
+    job = simulation.Simulation(protocol, tuple(changes or ()), root, seed, player, fixed, session=session)
     simulation.require_possible(job, count)
+    settle_sessions(root)
     with assigning(root):
-        simulated = simulation.simulate(job, simulation.assign_participants(job, count))
+        people = simulation.assign_participants(job, count)
+        if people[0].session:
+            add_session_folders(root)
+        simulated = simulation.simulate(job, people)
         done = list(track(simulated, "Simulating", count, console=Console(stderr=True)))
     print(f"Simulated {len(done)} (sub-{done[0]} to sub-{done[-1]}) with seed {seed} in {root}")
 

@@ -9,6 +9,7 @@ from typing import Any
 from cuelock import __version__
 from cuelock.data.files import back_up, read_json, table_text, write_whole
 from cuelock.data.journal import Journal
+from cuelock.data.names import SESSION, SESSION_COLUMN, sourcedata_of
 from cuelock.data.tables import (
     ALL_EVENT_COLUMNS,
     FAST_RESPONSE,
@@ -27,7 +28,7 @@ README = """\
 Reinforcement-learning tasks, run with cuelock.
 
 sourcedata/ holds a journal for each run: every screen, key press and marker, as it happened.
-The tables under sub-*/beh/ are made from the journals. `cuelock replay JOURNAL` makes them again.
+The tables in the beh folders are made from the journals. `cuelock replay JOURNAL` makes them again.
 """
 _TRIAL = {"Description": "The trial's number, from 1"}
 _SHARED_COLUMNS: dict[str, dict[str, Any]] = {
@@ -62,9 +63,7 @@ _PHASES = {
 
 def table_stem(root: Path | None, journal: Journal) -> Path:
     """Return how the paths of a run's tables begin. Outside a data folder, they lie beside the journal."""
-    subject = f"sub-{journal.header['participant']}"
-    folder = root / subject / "beh" if root else journal.path.parent
-    return folder / f"{subject}_task-{journal.header['label']}"
+    return (root / journal.name.folder / "beh" if root else journal.path.parent) / journal.name.stem
 
 
 def tables_have_more(root: Path | None, journal: Journal) -> bool:
@@ -82,14 +81,16 @@ def write_tables(
     """Write a run's tables. Return those written, and those that could not be, as when Excel holds one."""
     stem = table_stem(root, journal)
     columns, events, task = trial_columns(journal), event_rows(journal), {"TaskName": journal.header["label"]}
+    session = {SESSION: journal.name.session} if journal.name.session and SESSION not in columns else {}
+    columns += session
     texts = {
-        "_beh.tsv": table_text(columns, trial_rows(journal)),
-        "_beh.json": json_text(task | describe_trials(journal)),
+        "_beh.tsv": table_text(columns, (row | session for row in trial_rows(journal))),
+        "_beh.json": json_text(task | describe_trials(journal) | dict.fromkeys(session, SESSION_COLUMN)),
         "_events.tsv": table_text(ALL_EVENT_COLUMNS, events),
         "_events.json": json_text(task | describe_events(journal, {e["trial_type"] for e in events})),
     }
     if practice := trial_rows(journal, "practice"):
-        texts |= {"_acq-practice_beh.tsv": table_text(columns, practice)}
+        texts |= {"_acq-practice_beh.tsv": table_text(columns, (row | session for row in practice))}
     written, refused = [], []
     for ending, text in texts.items():
         path = stem.with_name(stem.name + ending)
@@ -182,10 +183,17 @@ def describe_events(journal: Journal, trial_types: set[str]) -> dict[str, Any]:
     }
 
 
+def filed_with(journal: Path, ending: str) -> list[Path]:
+    """Return the file with this ending, such as "_eeg.json", of each recording that is filed for a run."""
+    sourcedata = sourcedata_of(journal)
+    folder = sourcedata.parent / journal.parent.relative_to(sourcedata) / "eeg"
+    return sorted(folder.glob(f"{journal.stem}_run-*{ending}"))
+
+
 def applied_timing_tests(journal: Path) -> list[dict[str, Any]]:
     """Return the timing tests whose delay `align` has added to the screen onsets of a run's recordings."""
-    participant, tests = journal.parent.name, []
-    for sidecar in sorted(journal.parents[2].glob(f"{participant}/eeg/{journal.stem}_run-*_events.json")):
+    tests = []
+    for sidecar in filed_with(journal, "_events.json"):
         # A faulty sidecar must not keep the run's behaviour from being analysed.
         with suppress(BadInput):
             tests += read_json(sidecar).get("screen_delay", {}).get(TIMING_TESTS, [])

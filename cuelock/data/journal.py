@@ -9,6 +9,7 @@ from typing import Any
 
 from pydantic_core import PydanticSerializationError, from_json, to_json
 
+from cuelock.data.names import SESSION, RunName
 from cuelock.errors import BadInput
 
 FORMAT = 1
@@ -20,6 +21,7 @@ _HEADER_TYPES: dict[str, type] = {
     **dict.fromkeys(("markers", "columns", "statuses"), dict),
     **dict.fromkeys(("trials", "seed", "pays"), int),
 }
+_OPTIONAL_TYPES: dict[str, type] = {"factors": dict, SESSION: str, "session_number": int, "runs": dict}
 _EVENT_KEYS = {
     "start": {"t", "wall", "attended", "events_before"},
     "screen": {"t", "phase", "screen"},
@@ -36,6 +38,10 @@ class Journal:
     path: Path
     header: dict[str, Any]
     events: list[Event]
+
+    @property
+    def name(self) -> RunName:
+        return RunName.of(self.path, self.header)
 
     @property
     def finished(self) -> bool:
@@ -57,10 +63,11 @@ def read_header(path: Path) -> dict[str, Any]:
     version = header.get("format")
     if isinstance(version, int) and version > FORMAT:
         raise BadInput(f"{path} has the newer journal format {version}.", "Upgrade cuelock to open it.")
-    # These two become parts of paths.
-    named = all(str(header.get(key)).isalnum() for key in ("participant", "label"))
+    # These become parts of paths.
+    named = all(str(header.get(key)).isalnum() for key in ("participant", "label", SESSION))
     typed = all(isinstance(header.get(key), kind) for key, kind in _HEADER_TYPES.items())
-    if version != FORMAT or not named or not typed or not isinstance(header.get("factors", {}), dict):
+    typed &= all(isinstance(header[key], kind) for key, kind in _OPTIONAL_TYPES.items() if key in header)
+    if version != FORMAT or not named or not typed:
         raise BadInput(
             f"{path} is empty, is not a journal, or has a damaged first line.",
             "Journals are the .jsonl files under sourcedata; restore a damaged one from a backup.",

@@ -13,6 +13,7 @@ from typing import Any
 from typer import get_app_dir
 
 from cuelock.data.files import write_whole
+from cuelock.data.names import sourcedata_of
 
 
 def file_name(path: str) -> str:
@@ -53,7 +54,7 @@ def located(value: Any, journal: Path, key: str = "") -> Any:
 
 def _record(journal: Path) -> Path:
     """All runs with one label in one data folder share a record."""
-    study = f"{journal.resolve().parent.parent} {journal.stem.rpartition('_task-')[2]}"
+    study = f"{sourcedata_of(journal.resolve())} {journal.stem.rpartition('_task-')[2]}"
     name = hashlib.sha256(study.encode(errors="replace")).hexdigest()[:16]
     return Path(get_app_dir("cuelock"), "locations", f"{name}.json")
 

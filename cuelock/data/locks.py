@@ -9,6 +9,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from cuelock.data.files import write_whole
+from cuelock.data.names import sourcedata_of
 from cuelock.errors import BadInput
 
 # Assigning a group takes milliseconds, so a longer wait means that a simulation is running.
@@ -26,7 +27,7 @@ def _locked(file: Path, wait_s: float, activity: str) -> Iterator[None]:
 
 
 def _lock_file(journal: Path) -> Path:
-    return journal.parents[1] / ".locks" / f"{journal.stem}.lock"
+    return sourcedata_of(journal) / ".locks" / f"{journal.stem}.lock"
 
 
 def lock_journal(journal: Path, wait_s: float = 0) -> AbstractContextManager[None]:
@@ -46,6 +47,11 @@ def assigning(root: Path) -> AbstractContextManager[None]:
     """Be the only process to give out IDs and counterbalancing groups in this data folder."""
     file = root / "sourcedata" / ".locks" / "assignment.lock"
     return _locked(file, ASSIGNMENT_WAIT_S, f"adding participants to {root}")
+
+
+def changing_recordings(root: Path) -> AbstractContextManager[object]:
+    """Wait until no other process changes this data folder's filed recordings."""
+    return FileLock(root / "sourcedata" / ".locks" / "recordings.lock")
 
 
 @contextmanager

@@ -30,13 +30,22 @@ def is_reason(text: str | None) -> bool:
 
 def clean_id(text: str) -> str:
     """Return an ID as text, without spaces around it or `sub-` before it."""
-    participant = re.sub("^sub-", "", text.strip(), flags=re.IGNORECASE)
-    if not re.fullmatch(f"[A-Za-z0-9]{{1,{LONGEST_ID}}}", participant):
+    return _clean_label(text, "sub", "a participant's ID", "007 or P12")
+
+
+def clean_session(text: str) -> str:
+    """Return a session's label, without spaces around it or `ses-` before it."""
+    return _clean_label(text, "ses", "a session's label", "2 or placebo")
+
+
+def _clean_label(text: str, prefix: str, what: str, examples: str) -> str:
+    label = re.sub(f"^{prefix}-", "", text.strip(), flags=re.IGNORECASE)
+    if not re.fullmatch(f"[A-Za-z0-9]{{1,{LONGEST_ID}}}", label):
         raise BadInput(
-            f"{text[:60]!r} cannot be a participant's ID.",
-            f"Use up to {LONGEST_ID} letters (A to Z) and digits, like 007 or P12.",
+            f"{text[:60]!r} cannot be {what}.",
+            f"Use up to {LONGEST_ID} letters (A to Z) and digits, like {examples}.",
         )
-    return participant
+    return label
 
 
 def look_alike(participant: str) -> str:
@@ -44,13 +53,23 @@ def look_alike(participant: str) -> str:
     return re.sub(r"(?<!\d)0+(?=\d)", "", participant.lower())
 
 
+def other_spelling(label: str, known: Iterable[str]) -> str | None:
+    """Return the known label that a new one is too similar to, if there is one."""
+    similar = [other for other in known if look_alike(other) == look_alike(label)]
+    return similar[0] if similar and label not in similar else None
+
+
 def refuse_similar_id(participant: str, known: Iterable[str]) -> None:
-    similar = [other for other in known if look_alike(other) == look_alike(participant)]
-    if similar and participant not in similar:
+    if other := other_spelling(participant, known):
         raise BadInput(
-            f"{participant} is too similar to {similar[0]}, who is in this data folder already.",
-            f"Write {similar[0]} for the same person, or choose another ID.",
+            f"{participant} is too similar to {other}, who is in this data folder already.",
+            f"Write {other} for the same person, or choose another ID.",
         )
+
+
+def plain_name(column: str) -> str:
+    """Return what stays of a column's name, however a person retypes it."""
+    return re.sub(r"[\W_]", "", column.lower())
 
 
 class Participants:
@@ -76,9 +95,9 @@ class Participants:
     def _read(self, known: Collection[str]) -> None:
         names, lines = read_table(self.path)
         # Recognise our columns, however a person has retyped their names.
-        ours = {re.sub(r"[\W_]", "", name.lower()): name for name in (ID, *self._descriptions)}
+        ours = {plain_name(name): name for name in (ID, *self._descriptions)}
         ours |= dict.fromkeys(("exclusion", "exclusionreasons", "reasonforexclusion"), EXCLUDED)
-        names = [ours.get(re.sub(r"[\W_]", "", name.lower()), name) for name in names]
+        names = [ours.get(plain_name(name), name) for name in names]
         if ID not in names or "" in names or len(set(names)) < len(names):
             raise BadInput(f"{self.path} has a faulty first row.", f"Name each column once, and one {ID}.")
         self.columns += [name for name in names if name != ID]

@@ -60,7 +60,8 @@ def new_run(
     if not protocol:
         raise BadInput("No protocol is selected.", "Choose a protocol.")
     session_protocol, folder, who = load_protocol(protocol), folder_for(dry_run), clean_id(typed_id)
-    _, protocols, paths = assign(folder, session_protocol, who, group)
+    assigned = assign(folder, session_protocol, who, None, group)
+    protocols, paths = assigned.protocols, assigned.paths
     if taken := [one.settings.label for one, path in zip(protocols, paths, strict=True) if path.exists()]:
         raise BadInput(
             f"{who} has a run of {taken[0]} already, and nothing is overwritten.",

@@ -23,11 +23,13 @@ FIRST_WINDOWS_11_BUILD = 22000
 
 @dataclass(frozen=True)
 class Person:
-    """`details` are for participants.tsv. Drawing a plan adds to `kept`."""
+    """A participant in one session. `details` are for participants.tsv. Drawing a plan adds to `kept`."""
 
     id: str
     kept: dict[str, Any]
     details: Mapping[str, Any] = field(default_factory=dict)
+    session: str | None = None
+    session_number: int = 1
 
 
 def draw_header(
@@ -39,15 +41,15 @@ def draw_header(
     seed: int,
     mode: str,
 ) -> dict[str, Any]:
-    """The seed is mixed with the ID and the task, so one seed for a whole study still varies the plans."""
     task, label = protocol.rules(), protocol.settings.label
-    plans = draw_plans(
-        task, Setup(person.id, RandomGenerator(f"{seed} {person.id} {label}"), person.kept, materials)
-    )
+    rng = RandomGenerator(run_seed(seed, person.id, label, person.session_number))
+    plans = draw_plans(task, Setup(person.id, rng, person.kept, materials, person.session_number))
     header = {
         "format": FORMAT,
         "participant": person.id,
         "label": label,
+        **({"session": person.session} if person.session else {}),
+        "session_number": person.session_number,
         "mode": mode,
         "protocol": name,
         "task": protocol.task,
@@ -73,6 +75,11 @@ def draw_header(
     paths = own_files(name, protocol, materials)
     shortened = {key: without_folders(header[key], paths) for key in ("task", "settings", "materials")}
     return dict(as_stored(header | shortened | {"protocol": file_name(name)}))
+
+
+def run_seed(seed: int, participant: str, label: str, session_number: int) -> str:
+    """Mix the seed with the ID, the task and the session, so that one seed for a study varies every plan."""
+    return f"{seed} {participant} {label}" + (f" {session_number}" if session_number > 1 else "")
 
 
 def own_files(name: str, protocol: Protocol, materials: Mapping[str, Any]) -> dict[str, str]:

@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,8 @@ from cuelock.data.folder import REAL, DataFolder
 from cuelock.data.journal import Journal, as_stored, read_journal
 from cuelock.data.locations import file_name
 from cuelock.data.locks import announce, announced, assigning, lock_journal
+from cuelock.data.migration import finish_migration, migrate
+from cuelock.data.names import FIRST_SESSION
 from cuelock.data.participants import clean_id, refuse_similar_id
 from cuelock.errors import BadInput
 from cuelock.running.header import Person, draw_header, own_files, plans_of
@@ -27,9 +29,9 @@ from tasks.steps import Screen
 
 @dataclass(frozen=True)
 class RunRequest:
-    """What the operator asks for. `group` sets the counterbalancing by hand."""
+    """What the operator asks for. `group` sets the counterbalancing by hand. `session` is as typed."""
 
-    session: SessionProtocol
+    session_protocol: SessionProtocol
     participant: str
     rig: Rig
     root: Path
@@ -39,6 +41,7 @@ class RunRequest:
     group: Mapping[str, str] = field(default_factory=dict)
     details: Mapping[str, Any] = field(default_factory=dict)
     repeat_confirmed: bool = False
+    session: str | None = None
 
 
 @dataclass(frozen=True)
@@ -61,42 +64,76 @@ class PreparedRun:
         require_fit(self.look, list(self.screens), *display.size_deg)
 
 
+@dataclass(frozen=True)
+class Assignment:
+    """A participant's place in the study, and their protocols and journals in the order of the runs."""
+
+    person: Person
+    protocols: Sequence[Protocol]
+    paths: Sequence[Path]
+
+
 def assign(
     folder: DataFolder,
-    session: SessionProtocol,
+    session_protocol: SessionProtocol,
     participant: str,
+    session: str | None,
     group: Mapping[str, str],
     starting: Sequence[Mapping[str, Any]] = (),
-) -> tuple[dict[str, Any], Sequence[Protocol], list[Path]]:
-    """Check the ID and the `group`. Return the participant's levels, protocols in order, and journals."""
+) -> Assignment:
+    """Check the ID, the typed `session` and the `group`."""
     refuse_similar_id(participant, [*folder.known_ids(), *(run["participant"] for run in starting)])
-    kept = folder.counterbalancer(session.factors, session.labels, starting).assign(participant, group)
-    protocols = session.in_order(kept)
-    return kept, protocols, [folder.journal_path(participant, one.settings.label) for one in protocols]
+    session = folder.choose_session(participant, session)
+    counterbalancer = folder.counterbalancer(session_protocol.factors, session_protocol.labels, starting)
+    kept = counterbalancer.assign(participant, group)
+    protocols = session_protocol.in_order(kept)
+    paths = [folder.journal_path(participant, one.settings.label, session) for one in protocols]
+    return Assignment(
+        Person(participant, kept, {}, session, folder.session_number(participant, session)), protocols, paths
+    )
+
+
+def settle_sessions(root: Path) -> None:
+    """Give a session to any run that lacks one in a folder that has sessions, as after a merge."""
+    finish_migration(root)
+    if (folder := DataFolder(root)).sessions and folder.needs_migration:
+        with assigning(root):
+            add_session_folders(root)
+
+
+def add_session_folders(root: Path) -> None:
+    """The caller holds the lock `assigning`."""
+    if moved := migrate(root):
+        print(f"The earlier runs in {root} are now session {FIRST_SESSION}: {moved} files were moved.")
 
 
 def prepare_runs(request: RunRequest, locks: ExitStack) -> list[PreparedRun]:
     """Return the runs that are still to do, or raise BadInput. Their journals are locked in `locks`."""
-    session, participant = request.session, clean_id(request.participant)
-    real = request.mode == REAL
-    materials = {p.settings.label: p.materials(real=real) for p in session.protocols}
+    session_protocol, participant = request.session_protocol, clean_id(request.participant)
+    name, real = session_protocol.name, request.mode == REAL
+    materials = {p.settings.label: p.materials(real=real) for p in session_protocol.protocols}
     DataFolder(request.root).require_usable_for(request.mode)
+    settle_sessions(request.root)
     with assigning(request.root):
         starting, folder = list(announced(request.root)), DataFolder(request.root)
-        kept, protocols, paths = assign(folder, session, participant, request.group, starting)
+        assigned = assign(folder, session_protocol, participant, request.session, request.group, starting)
+        person, protocols, paths = (
+            replace(assigned.person, details=request.details),
+            assigned.protocols,
+            assigned.paths,
+        )
         for protocol, path in zip(protocols, paths, strict=True):
             # The launcher takes the lock for an instant, to see whether a run is active.
             locks.enter_context(lock_journal(path, wait_s=0.5))
-            run = {"participant": participant, "label": protocol.settings.label, "kept": kept}
-            locks.enter_context(announce(path, run))
+            run = {"participant": participant, "label": protocol.settings.label, "kept": person.kept}
+            locks.enter_context(announce(path, run | {"session": person.session}))
     journals = {path: read_journal(path) for path in paths if path.exists()}
-    _require_resume_as_needed(request, participant, paths, journals)
+    _require_resume_as_needed(request, person, paths, journals)
     if not (journals or request.repeat_confirmed) and (task := repeats(folder, participant, protocols)):
         raise BadInput(f"{participant} knows the task from {task}.", "To run it anyway, add --repeat.")
 
     seeds = [*(journal.header["seed"] for journal in journals.values()), request.seed, secrets.randbits(31)]
     seed = next(seed for seed in seeds if seed is not None)
-    person = Person(participant, kept, request.details)
     runs = []
     for protocol, path in zip(protocols, paths, strict=True):
         found = materials[protocol.settings.label]
@@ -108,38 +145,50 @@ def prepare_runs(request: RunRequest, locks: ExitStack) -> list[PreparedRun]:
                 continue
             header, scheduler = journal.header, _resumed_scheduler(journal, protocol)
         else:
-            header = draw_header(session.name, protocol, person, request.rig, found, seed, request.mode)
+            header = draw_header(name, protocol, person, request.rig, found, seed, request.mode)
             scheduler = Scheduler(protocol.rules(), plans_of(header))
         look = protocol.experiment.look(protocol.settings, found)
         screens = preflight_check(protocol, header, request.rig)
-        files = own_files(session.name, protocol, found)
+        files = own_files(name, protocol, found)
         events_before = len(journal.events) if journal else None
         runs.append(PreparedRun(path, header, protocol, scheduler, look, screens, files, events_before))
         runs[-1].require_fit(request.rig.display)
+    # Last, so that a command which is refused moves nothing.
+    if person.session and folder.needs_migration:
+        with assigning(request.root):
+            add_session_folders(request.root)
     return runs
 
 
 def repeats(folder: DataFolder, participant: str, protocols: Sequence[Protocol]) -> str | None:
-    """Return the label of a real run in which the participant has done a task that is meant to be new."""
+    """Return the label of a real run in which the participant has done a task that is meant to be new.
+
+    The same label in another session is a retest, which is what sessions are for.
+    """
+    labels = {protocol.settings.label for protocol in protocols}
     tasks = {file_name(protocol.task) for protocol in protocols if protocol.rules().once_per_person}
     earlier = (r for r in folder.runs.values() if r["participant"] == participant and r["mode"] == REAL)
-    return next((run["label"] for run in earlier if file_name(run["task"]) in tasks), None)
+    return next(
+        (run["label"] for run in earlier if file_name(run["task"]) in tasks and run["label"] not in labels),
+        None,
+    )
 
 
 def _require_resume_as_needed(
-    request: RunRequest, participant: str, paths: Sequence[Path], journals: Mapping[Path, Journal]
+    request: RunRequest, person: Person, paths: Sequence[Path], journals: Mapping[Path, Journal]
 ) -> None:
-    name = request.session.name
+    name, participant = request.session_protocol.name, person.id
+    name += f" (session {person.session})" if person.session else ""
     if request.resume and not journals:
         raise BadInput(
             f"{request.root} has no {name} run of {participant} to resume.",
-            "Check the ID and --data, or drop --resume to start one.",
+            "Check the ID, --session and --data, or drop --resume to start one.",
         )
     if journals and not request.resume:
         if len(journals) == len(paths) and all(journal.finished for journal in journals.values()):
             raise BadInput(
                 f"{participant} has finished {name}, and nothing is overwritten.",
-                "Use another ID (--resume is for an unfinished run).",
+                "Use another ID, or another --session (--resume is for an unfinished run).",
             )
         raise BadInput(f"{participant} has begun {name}.", "Add --resume to continue, or use another ID.")
 

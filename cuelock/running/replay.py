@@ -45,7 +45,7 @@ def rebuild_tables(journal: Journal, *, confirmed: bool) -> tuple[list[Path], li
     """Return the tables written, and why any were not. Only a `confirmed`, whole journal replaces one."""
     folder, who = DataFolder.holding(journal.path), journal.header["participant"]
     root = folder.root if folder else None
-    if folder and journal.path.resolve() != (own := folder.journal_path(who, journal.header["label"])):
+    if folder and journal.path.resolve() != (own := folder.journal_path(*journal.name)):
         return [], [f"No table was written: this is a renamed or copied {own.name}. Replay that file."]
     with reading(journal.path):
         if tables_have_more(root, journal):

@@ -13,6 +13,7 @@ from cuelock.data.folder import REAL, DataFolder
 from cuelock.data.journal import EventReader, read_journal
 from cuelock.data.journal_writer import JournalWriter, create_journal
 from cuelock.data.locations import remember
+from cuelock.data.names import in_session
 from cuelock.data.payment import Payment
 from cuelock.data.progress import Progress
 from cuelock.errors import Quit
@@ -101,7 +102,7 @@ def write_and_summarise(path: Path, root: Path, *, brief: bool = False) -> list[
     _, refused = write_tables(root, journal)
     if not folder.register_all():
         refused.append(root / "participants.tsv")
-    lines = [f"sub-{journal.header['participant']}, {journal.header['label']}"]
+    lines = [in_session(f"sub-{journal.name.participant}, {journal.name.label}", journal.name.session)]
     lines += Progress.of(journal).summary(brief=brief)
     if refused:
         lines.append(

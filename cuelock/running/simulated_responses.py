@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from cuelock.config.protocols import Protocol
+from cuelock.running.header import run_seed
 from cuelock.running.presenter import Watcher
 from hardware.virtual import ScriptedKeyboard
 from tasks.players import Player
@@ -19,7 +20,8 @@ def make_player(
 ) -> Player:
     """Make the player for a run, and put its true parameters in the run's header."""
     name, kind = protocol.experiment.player(name)
-    rng = RandomGenerator(f"player {header['seed']} {header['participant']} {header['label']}")
+    seed = run_seed(header["seed"], header["participant"], header["label"], header.get("session_number", 1))
+    rng = RandomGenerator(f"player {seed}")
     player = kind(protocol.settings, rng, fixed)
     header["player"] = {"name": name, "parameters": player.parameters}
     return player

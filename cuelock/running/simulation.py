@@ -13,7 +13,7 @@ from typing import Any
 from cuelock.config.protocols import load_protocol
 from cuelock.data.bids import write_tables
 from cuelock.data.folder import SIMULATED, DataFolder, summarise_header
-from cuelock.data.journal import Journal
+from cuelock.data.journal import Journal, read_header
 from cuelock.data.journal_writer import create_journal
 from cuelock.data.locations import remember
 from cuelock.data.participants import look_alike
@@ -41,6 +41,7 @@ class Simulation:
     seed: int
     player: str | None = None
     parameters: Mapping[str, float] = field(default_factory=dict)
+    session: str | None = None
 
 
 def require_possible(job: Simulation, count: int) -> None:
@@ -54,14 +55,16 @@ def require_possible(job: Simulation, count: int) -> None:
 
 
 def assign_participants(job: Simulation, count: int) -> list[Person]:
-    """Counterbalance the first `count` participants who have not done the job's protocol."""
+    """Counterbalance the first `count` participants who have not done the job's protocol in its session."""
     session, folder = load_protocol(job.protocol, job.changes), DataFolder(job.root)
-    busy = folder.who_did(session.labels)
+    # Without a label, these are new participants in their first session.
+    label = folder.choose_session("new participants", job.session)
+    busy = folder.who_did(session.labels, label if job.session else None)
     known = {look_alike(who): who for who in folder.known_ids()}
     ids = (known.get(str(number), f"{number:02}") for number in itertools.count(1))
     counterbalancer, people = folder.counterbalancer(session.factors, session.labels), []
     for who in itertools.islice((who for who in ids if who not in busy), count):
-        people.append(Person(who, counterbalancer.assign(who)))
+        people.append(Person(who, counterbalancer.assign(who), {}, label, folder.session_number(who, label)))
     return people
 
 
@@ -82,6 +85,16 @@ def simulate(job: Simulation, people: list[Person]) -> Iterator[str]:
     DataFolder(job.root).register(runs)
 
 
+def _earlier_parameters(folder: DataFolder, person: Person, label: str, player: str) -> dict[str, float]:
+    """A player keeps the parameters of their first session, so that a retest measures the same person."""
+    paths = (folder.journal_path(person.id, label, session) for session in folder.sessions_of(person.id))
+    headers = [read_header(path) for path in paths if person.session_number > 1 and path.exists()]
+    for header in sorted(headers, key=lambda header: header.get("session_number", 1)):
+        if (header.get("player") or {}).get("name") == player:
+            return dict(header["player"]["parameters"])
+    return {}
+
+
 def _simulate_batch(job: Simulation, people: list[Person]) -> list[dict[str, Any]]:
     session, folder, rig = load_protocol(job.protocol, job.changes), DataFolder(job.root), Rig(triggers=[])
     materials = {p.settings.label: p.materials(real=False) for p in session.protocols}
@@ -94,12 +107,12 @@ def _simulate_batch(job: Simulation, people: list[Person]) -> list[dict[str, Any
             label = protocol.settings.label
             header = draw_header(session.name, protocol, person, rig, materials[label], job.seed, SIMULATED)
             station, recorder = VirtualStation(), MemoryRecorder()
-            watcher = connect_player(
-                make_player(protocol, header, job.player, job.parameters), station.keyboard
-            )
+            player_name = protocol.experiment.player(job.player)[0]
+            parameters = _earlier_parameters(folder, person, label, player_name) | dict(job.parameters)
+            watcher = connect_player(make_player(protocol, header, job.player, parameters), station.keyboard)
             options = RunOptions(attended=False, pause_without_responses=False, watcher=watcher)
             Runner(station, Scheduler(protocol.rules(), plans_of(header)), recorder, options).run()
-            journal = Journal(folder.journal_path(person.id, label), header, recorder)
+            journal = Journal(folder.journal_path(person.id, label, person.session), header, recorder)
             create_journal(journal.path, header, recorder, sync=False)
             if refused := write_tables(folder.root, journal)[1]:
                 raise OSError(f"{refused[0]} cannot be written")

@@ -49,7 +49,7 @@ class Casino(Task[CasinoSettings]):
     def __init__(self, settings: CasinoSettings) -> None:
         super().__init__(settings)
         self.factors = {"better_casino": SIDES}
-        self.factor_descriptions = {"better_casino": "the side of the better casino"}
+        self.factor_descriptions = {"better_casino": "the side of the better casino in the first session"}
         # colour: green is on the right. points: 0 is on the left, 10 on the right. bar: win is on the left.
         self.questions = {"colour": "right", "points": "right" if settings.good_points else "left"}
         self.questions["bar"] = "left"
@@ -62,7 +62,9 @@ class Casino(Task[CasinoSettings]):
             side: dict(zip(SLOTS, setup.chance.shuffled(rules.machine_probabilities), strict=True))
             for side in SIDES
         }
-        given = {"practice": False, "better_casino": setup.kept["better_casino"], "odds": odds}
+        # The debrief names the better side, so after the first session it must not be predictable.
+        better = setup.kept["better_casino"] if setup.session == 1 else setup.chance.choice(SIDES)
+        given = {"practice": False, "better_casino": better, "odds": odds}
         return self._plan(setup, rules.blocks, rules.trials_per_block, given)
 
     def plan_practice(self, setup: Setup) -> Plan:

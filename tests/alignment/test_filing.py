@@ -1,8 +1,5 @@
 import json
 import re
-import shutil
-import subprocess
-import sysconfig
 import warnings
 
 import mne
@@ -16,7 +13,7 @@ from tests.alignment import formats
 from tests.alignment.filed import JOURNAL, contents, pulses
 from tests.alignment.formats import WRITERS, command, noise
 from tests.conftest import ROOT
-from tests.lab import PARALLEL, bench, quick, read_tsv
+from tests.lab import PARALLEL, bench, bids_errors, quick, read_tsv
 
 MANUAL = (ROOT / "docs" / "alignment.md").read_text(encoding="utf-8")
 
@@ -41,11 +38,7 @@ def test_every_format_is_filed_whole_in_a_valid_dataset_and_nothing_else_changes
     assert before.items() <= after.items()
     assert {path.parent for path in after.keys() - before.keys()} == {lab / "data/sub-01/eeg"}
 
-    validator = shutil.which("bids-validator-deno", path=sysconfig.get_path("scripts"))
-    report = subprocess.run([validator, "data", "--json"], capture_output=True, text=True, timeout=120)
-    assert [
-        issue for issue in json.loads(report.stdout)["issues"]["issues"] if issue["severity"] == "error"
-    ] == []
+    assert bids_errors("data") == []
 
 
 def test_aligning_again_files_nothing_twice_and_keeps_the_labs_edits(lab):

@@ -1,7 +1,4 @@
 import json
-import shutil
-import subprocess
-import sys
 from collections import Counter
 from pathlib import Path
 
@@ -17,7 +14,7 @@ from cuelock.data.participants import clean_id, refuse_similar_id
 from cuelock.errors import BadInput
 from cuelock.running.session import write_and_summarise
 from cuelock.running.simulation import Simulation, assign_participants, simulate
-from tests.lab import cuelock, read_tsv
+from tests.lab import bids_errors, cuelock, read_tsv
 from tests.running.record_journals import FOLDER
 
 CASINO, ORDER = {"better_casino": ("left", "right")}, {"gonogo_order": ("monetary_first", "social_first")}
@@ -140,11 +137,7 @@ def test_the_folder_is_valid_bids_with_cut_and_resumed_runs_and_after_excel(tmp_
             assert all(
                 cell == "n/a" or cell in sidecar[name].get("Levels", [cell]) for name, cell in row.items()
             )
-    validator = shutil.which("bids-validator-deno", path=Path(sys.executable).parent)
-    report = subprocess.run([validator, tmp_path, "--format", "json"], capture_output=True, text=True)
-    assert [
-        issue for issue in json.loads(report.stdout)["issues"]["issues"] if issue["severity"] == "error"
-    ] == []
+    assert bids_errors(tmp_path) == []
 
 
 def test_the_event_sidecar_calls_a_duration_a_software_time(tmp_path):

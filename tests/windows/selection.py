@@ -7,6 +7,7 @@ import pytest
 NO_VALIDATOR = "the BIDS validator is not installed under Wine"
 # By the start of their names.
 LEFT_OUT = {
+    "test_a_second_session_moves_everything_into_the_first": NO_VALIDATOR,
     "test_every_format_is_filed_whole_in_a_valid_dataset": NO_VALIDATOR,
     "test_the_folder_is_valid_bids_with_cut_and_resumed": NO_VALIDATOR,
 }

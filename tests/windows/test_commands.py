@@ -52,6 +52,19 @@ def test_an_argument_is_not_expanded(tmp_path):
     assert DataFolder(study.folder / "data").excluded == reasons
 
 
+def test_an_open_table_delays_the_move_into_sessions_and_nothing_is_lost(tmp_path):
+    study = Study(tmp_path)
+    simulate, data = ["simulate", "casino", "--set=blocks=1", "--data=data"], study.folder / "data"
+    assert study.command(*simulate) == 0
+    journal = DataFolder(data).journal_path("01", "casino").read_bytes()
+    with (data / "sub-01/beh/sub-01_task-casino_events.tsv").open("rb"):
+        assert study.command(*simulate, "--session=2") == 2
+    assert "casino_events.tsv cannot be moved" in study.output and "Nothing is lost" in study.output
+    assert study.command(*simulate, "--session=2") == 0
+    assert DataFolder(data).journal_path("01", "casino", "1").read_bytes() == journal
+    assert [len([*folder.glob("beh/*")]) for folder in data.glob("sub-01/*")] == [4, 4]
+
+
 def test_the_uptime_is_the_systems():
     kernel32 = ctypes.WinDLL("kernel32")
     kernel32.GetTickCount64.restype = ctypes.c_uint64

@@ -2,14 +2,15 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import zip_longest
 from typing import Any
 
 from cuelock import __version__
 from cuelock.analysis.inclusion import describe_rules
 from cuelock.analysis.report.phrases import count, settings_text, spell, with_unit
-from cuelock.analysis.runs import Run
+from cuelock.analysis.runs import Group, Run
+from cuelock.analysis.sessions import form_groups
 from cuelock.analysis.settings import Inclusion
 from cuelock.built_in import BUILT_IN_TASKS
 from cuelock.data.locations import file_name
@@ -18,6 +19,14 @@ from hardware.rig import Rig, TimingTest
 from tasks.settings import flatten
 
 EEG = {"reference": "reference {}", "ground": "ground {}", "mains_hz": "mains {} Hz"}
+COMPARISONS = {
+    "session_differences": "Sessions were compared by paired t-tests, in the participants who had both.",
+    "reliability": "Retest reliability was the two-way intraclass correlation of single measures, for "
+    "absolute agreement and for consistency (McGraw & Wong, 1996).",
+    "group_differences": "Groups were compared by Welch's t-tests.",
+    "group_by_session": "The interaction of group and session was tested in the same way, on "
+    "each participant's change.",
+}
 
 
 def methods(every: Sequence[Run], excluded: int, rules: Inclusion) -> list[str]:
@@ -36,10 +45,17 @@ def methods(every: Sequence[Run], excluded: int, rules: Inclusion) -> list[str]:
         )
         return [f"{opening} {unknown}", _analysis(runs)]
     protocols = defaultdict(list)
-    for run in sorted(runs, key=lambda run: run.task):
-        protocols[run.task, json.dumps(run.settings, sort_keys=True)].append(run)
+    for group in form_groups(every)[0]:
+        for run in group.runs:
+            protocols[group.name, json.dumps(run.settings, sort_keys=True)].append(run)
     paragraphs = (" ".join(_protocol(own, runs)) for own in protocols.values())
     return [" ".join([opening, *_apparatus(runs)]), *paragraphs, _analysis(runs)]
+
+
+def comparison_methods(tables: Collection[str]) -> list[str]:
+    """Return a paragraph on those comparisons of sessions and groups that are among the `tables`."""
+    text = " ".join(sentence for name, sentence in COMPARISONS.items() if name in tables)
+    return [text] if text else []
 
 
 def _apparatus(runs: Sequence[Run]) -> Iterator[str]:
@@ -100,7 +116,9 @@ def _output(trigger: Mapping[str, Any]) -> str:
 
 def _protocol(runs: Sequence[Run], everyone: Sequence[Run]) -> Iterator[str]:
     run, analysis = runs[0], runs[0].analysis
-    yield f"{analysis.citation(run)} was done by {count(len(runs), 'participant')}."
+    session = Group(run.task, runs).session
+    when = f" in session {session}" if session else ""
+    yield f"{analysis.citation(run)} was done by {count(len(runs), 'participant')}{when}."
     if (paper := analysis.paper_values(run)) and run.header["task"] not in BUILT_IN_TASKS:
         yield (
             f"It ran from the lab's script {file_name(run.header['task'])}. Check this text against its "

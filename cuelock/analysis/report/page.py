@@ -12,16 +12,20 @@ import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from cuelock.analysis.inclusion import describe_rules
-from cuelock.analysis.interface import Comparison, Figure
+from cuelock.analysis.interface import Comparison, Figure, Table
 from cuelock.analysis.output import FIGURES, REPORT
+from cuelock.analysis.participant_groups import group_names
 from cuelock.analysis.report.charts import COLOURS
+from cuelock.analysis.report.differences import group_figures, group_tables, retest_figures, retest_tables
 from cuelock.analysis.report.figures import recovery_figures, saved, styled
-from cuelock.analysis.report.methods import methods
+from cuelock.analysis.report.methods import comparison_methods, methods
 from cuelock.analysis.report.phrases import count
-from cuelock.analysis.report.tables import Tables, measures_table, result_tables
+from cuelock.analysis.report.tables import Tables, measures_table, of_session, result_tables
 from cuelock.analysis.runs import Group, Run
+from cuelock.analysis.sessions import session_pairs
 from cuelock.analysis.settings import Inclusion
 from cuelock.analysis.stats import FEWEST_CHOICES, FEWEST_FOR_POWER, LEVEL
+from cuelock.data.names import file_label, in_session
 from cuelock.data.tables import Row
 
 CURVE_WIDTH, CURVE_HEIGHT, MOST_POINTS = 300, 80, 200
@@ -36,6 +40,7 @@ def render(
     notes: Sequence[str],
     excluded: Mapping[str, str],
     inclusion: Inclusion,
+    participant_groups: Mapping[str, str],
 ) -> dict[str, bytes]:
     """Return the report and its figures, by file name."""
     titles, files, sections = _titles(runs), dict[str, bytes](), list[Row]()
@@ -45,21 +50,35 @@ def render(
             shown = {cell for table in own[1:] for cell in table.frame.iloc[:, 0]}
             sections.append(
                 {
-                    "title": titles[group.task],
+                    "title": in_session(titles[group.task], group.session),
                     "size": count(len(group.runs), "participant"),
-                    "figures": _save(files, group.task, group.analysis.figures(group)),
-                    "tables": [*own, *result_tables(tables, group.task, _model_titles(group.runs[0]), shown)],
-                    "recovery": _save(files, group.task, recovery_figures(group)),
+                    "figures": _save(files, group.name, group.analysis.figures(group)),
+                    "tables": [
+                        *own,
+                        *result_tables(
+                            of_session(tables, group.session), group.task, _model_titles(group.runs[0]), shown
+                        ),
+                    ],
+                    "recovery": _save(files, group.name, recovery_figures(group)),
                 }
             )
         for each in comparisons:
-            figures, own = (
-                _save(files, each.name, each.figures()),
-                [*result_tables(tables, each.name, {}, set())],
-            )
-            sections.append(
-                {"title": each.title, "size": "", "figures": figures, "tables": own, "recovery": []}
-            )
+            figures = _save(files, file_label(each.name, each.session), each.figures())
+            own = [*result_tables(of_session(tables, each.session), each.name, {}, set())]
+            sections.append(_section(in_session(each.title, each.session), figures, own))
+        for first, second in session_pairs(groups):
+            if own := [*retest_tables(tables, first, second)]:
+                figures = _save(files, f"{first.name}_{second.session}", retest_figures(first, second))
+                title = f"{titles[first.task]}: session {second.session} against {first.session}"
+                sections.append(_section(title, figures, own))
+        for task, title in titles.items():
+            if own := [*group_tables(tables, task)]:
+                drawn = group_figures(
+                    [group for group in groups if group.task == task],
+                    participant_groups,
+                    group_names(participant_groups),
+                )
+                sections.append(_section(f"{title}: groups", _save(files, task, drawn), own))
     checks: dict[str, dict[str, str]] = {}
     for run in runs:
         checks.setdefault(titles[run.task], {}).update({flag.name: flag.rule for flag in run.flags})
@@ -70,7 +89,7 @@ def render(
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    pages.filters |= {"cell": _cell, "count_of": count}
+    pages.filters |= {"cell": _cell, "count_of": count, "in_session": in_session}
     page = pages.get_template("report.html").render(
         source=source.resolve().name,
         modes={run.header.get("mode") for run in runs},
@@ -82,13 +101,17 @@ def render(
         sections=sections,
         checks=checks,
         runs=[_run_box(run) for run in runs],
-        methods=methods(runs, len(excluded), inclusion),
+        methods=[*methods(runs, len(excluded), inclusion), *comparison_methods(tables)],
         tables=list(tables),
         curve_size=(CURVE_WIDTH, CURVE_HEIGHT),
         level=LEVEL,
         fewest_for_power=FEWEST_FOR_POWER,
     )
     return files | {REPORT: page.encode(errors="backslashreplace")}
+
+
+def _section(title: str, figures: Sequence[Row], tables: Sequence[Table]) -> Row:
+    return {"title": title, "size": "", "figures": figures, "tables": tables, "recovery": []}
 
 
 def _titles(runs: Sequence[Run]) -> dict[str, str]:
@@ -140,6 +163,7 @@ def _run_box(run: Run) -> Row:
     return run.tables["quality"][0] | {
         "participant": run.participant,
         "task": run.task,
+        "session": run.session,
         "left_out": run.left_out,
         "journal": bool(run.header),
         "summary": summary,

@@ -7,6 +7,7 @@ import pandas as pd
 from cuelock.analysis.interface import Table
 from cuelock.analysis.runs import Group
 from cuelock.analysis.stats import LEVEL, STUDIES
+from cuelock.data.names import SESSION
 
 Tables = Mapping[str, pd.DataFrame]
 INTERVAL = {"low": "95% from", "high": "to"}
@@ -57,6 +58,15 @@ LAYOUTS = {
         "",
     ),
 }
+
+
+def of_session(tables: Tables, session: str | None) -> Tables:
+    """Return the tables of group results with only this session's rows. None is the pooled sessions'."""
+    frames = {name: frame for name, frame in tables.items() if "participant" not in frame}
+    for name, frame in frames.items():
+        if SESSION in frame:
+            frames[name] = frame[frame[SESSION].fillna("") == (session or "")]
+    return frames
 
 
 def result_tables(tables: Tables, task: str, titles: Mapping[str, str], shown: set[str]) -> Iterator[Table]:

@@ -24,10 +24,11 @@ def truthful(condition: str, go: int, outcome: float) -> bool:
 
 
 def exports(groups: Sequence[Group]) -> dict[str, pd.DataFrame]:
-    """One file for each task, since the layout has no column for it."""
+    """One file for each task and session, since the layout has no column for them."""
     files: dict[str, pd.DataFrame] = {}
     for group in groups:
         name = re.sub("[^A-Za-z0-9]", "", group.task)[:40]
+        name += f"_ses-{re.sub('[^A-Za-z0-9]', '', group.session)[:40]}" if group.session else ""
         # Windows does not tell upper case from lower.
         while f"hbayesdm_task-{name}.txt".lower() in map(str.lower, files):
             name += "x"
@@ -49,7 +50,7 @@ def _rows(run: Run) -> Iterator[Row]:
         }
 
 
-def name_cues(path: Path, runs: Mapping[tuple[str, str], Sequence[Row]]) -> list[str]:
+def name_cues(path: Path, runs: Mapping[tuple[str, str, str], Sequence[Row]]) -> list[str]:
     """Give each row the condition that its cue's outcomes show, and say what was found."""
     cues = sorted({row["shape"] for rows in runs.values() for row in rows})
     if len(cues) > len(CONDITIONS):

@@ -1,7 +1,6 @@
 """Reads a Go/No-Go table that another program wrote."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -94,7 +93,7 @@ def import_table(path: Path, columns: Mapping[str, str]) -> tuple[list[Run], lis
     rows = [_parse(line) for line in played]
     notes += _to_seconds(path, rows)
     grouped = _group(path, rows)
-    if unordered := [who for (who, _), own in grouped.items() if not _put_in_order(own)]:
+    if unordered := [who for (who, *_), own in grouped.items() if not _put_in_order(own)]:
         cause = "Trial numbers repeat" if "trial" in places else "No column has the trial numbers"
         notes.append(
             f"{cause}, so for {len(unordered)} of {len(grouped)} runs the rows' order was taken as the order "
@@ -108,8 +107,11 @@ def import_table(path: Path, columns: Mapping[str, str]) -> tuple[list[Run], lis
     for row in rows:
         row["correct"] = int(row["go"] == row["condition"].startswith("go"))
     # A table does not say how many trials were planned, so the task's longest run stands for that.
-    planned = {task: len(own) for (_, task), own in sorted(grouped.items(), key=lambda item: len(item[1]))}
-    return [Run(*key, own, planned[key[1]]) for key, own in grouped.items()], notes
+    planned = {task: len(own) for (_, task, _), own in sorted(grouped.items(), key=lambda item: len(item[1]))}
+    return [
+        Run(who, task, own, planned[task], session=session or None)
+        for (who, task, session), own in grouped.items()
+    ], notes
 
 
 def _find_columns(path: Path, names: list[str], named: Mapping[str, str]) -> dict[str, int]:
@@ -163,8 +165,8 @@ def _number_in(text: str) -> float | None:
     return float(digits[1]) if number is None and digits else number
 
 
-def _group(path: Path, rows: list[Row]) -> dict[tuple[str, str], list[Row]]:
-    """Split the rows into runs. Where someone did a task twice, each session is analysed by itself."""
+def _group(path: Path, rows: list[Row]) -> dict[tuple[str, str, str], list[Row]]:
+    """Split the rows into runs, by participant, task and session."""
     spellings: dict[tuple[str, str], str] = {}
     for row in rows:
         for role in ("participant", "task", "session"):
@@ -175,12 +177,9 @@ def _group(path: Path, rows: list[Row]) -> dict[tuple[str, str], list[Row]]:
                     f"{path}, line {row['line']}: {role} {row[role]!r} is {first!r} higher up.",
                     "Spell it one way.",
                 )
-    sessions = {(row["participant"], row["task"], row["session"]) for row in rows}
-    repeated = {task for (_, task), n in Counter(each[:2] for each in sessions).items() if n > 1}
-    grouped: dict[tuple[str, str], list[Row]] = {}
+    grouped: dict[tuple[str, str, str], list[Row]] = {}
     for row in rows:
-        task = f"{row['task']}-ses-{row['session']}" if row["task"] in repeated else row["task"]
-        grouped.setdefault((row["participant"], task), []).append(row)
+        grouped.setdefault((row["participant"], row["task"], row["session"]), []).append(row)
     return grouped
 
 

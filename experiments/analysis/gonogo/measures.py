@@ -15,7 +15,7 @@ TRIAL_COLUMNS = ("trial", "condition", "shape", "go", "rt", "correct", "outcome"
 
 def version(run: Run) -> str | None:
     """Return "social" or "monetary". An imported table says which only through its `task`."""
-    named = run.settings.get("version") or run.task.lower().partition("-ses-")[0].removeprefix("gonogo")
+    named = run.settings.get("version") or run.task.lower().removeprefix("gonogo")
     return named if named in ("social", "monetary") else None
 
 
