@@ -124,7 +124,7 @@ def test_an_order_that_the_table_does_not_give_is_noted(tmp_path, command, playe
 def test_test_and_retest_are_runs_of_their_own(tmp_path, command, played):
     found, _ = trials_of(tmp_path, pd.concat([played.assign(session=n) for n in (1, 2)]), command=command)
     assert found.groupby(["task", "session", "participant"]).size().to_dict() == {
-        ("gonogo", session, who): 24 for session in (1, 2) for who in ("01", "02")
+        ("gonogo", session, who): 24 for session in "12" for who in ("01", "02")
     }
 
 
