@@ -2,16 +2,19 @@
 
 import re
 import tomllib
-from collections.abc import Collection, Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel
 
 from cuelock.built_in import BUILT_IN_PROTOCOLS, BUILT_IN_TASKS, PROTOCOL_FOLDER
-from cuelock.config.toml_files import MOST_LEVELS, parse_toml, read_toml, validate
+from cuelock.config.shared_settings import applicable
+from cuelock.config.toml_files import MOST_LEVELS, parse_toml, read_toml, setting_names, validate
 from cuelock.data.journal import Journal, encode
 from cuelock.data.locations import locate
 from cuelock.errors import BadInput
@@ -21,6 +24,8 @@ from tasks.settings import Settings, flatten, nearest_name
 from tasks.task import Task
 
 EXTENDS_EXAMPLE = f'extends = "{BUILT_IN_PROTOCOLS[0]}"'
+RUNS_EXAMPLE = f'runs = ["{BUILT_IN_PROTOCOLS[0]}", "{BUILT_IN_PROTOCOLS[-1]}"]'
+SAME_PROTOCOLS = "Give each level a list of the same protocols."
 
 
 @dataclass(frozen=True)
@@ -58,20 +63,26 @@ class Protocol:
 
 @dataclass(frozen=True)
 class SessionProtocol:
-    """A session's runs: one protocol, or several in an order for each level of `factor`."""
+    """A session's runs. `orders` has them in each possible order, with the levels that give that order.
+
+    `lists_runs` is True if the protocol describes a whole visit with `runs`.
+    """
 
     name: str
-    orders: Mapping[str, Sequence[Protocol]]
-    factor: str | None = None
+    orders: Sequence[tuple[Mapping[str, str], Sequence[Protocol]]]
+    lists_runs: bool = False
 
     @property
     def protocols(self) -> Sequence[Protocol]:
-        return next(iter(self.orders.values()))
+        return self.orders[0][1]
 
     @property
     def factors(self) -> dict[str, Sequence[str]]:
         """Everything to counterbalance, with the levels."""
-        own: dict[str, Sequence[str]] = {self.factor: list(self.orders)} if self.factor else {}
+        own: dict[str, Sequence[str]] = {
+            factor: list(dict.fromkeys(levels[factor] for levels, _ in self.orders if factor in levels))
+            for factor in self.orders[0][0]
+        }
         return own | {name: levels for p in self.protocols for name, levels in p.rules().factors.items()}
 
     @property
@@ -79,7 +90,9 @@ class SessionProtocol:
         return [protocol.settings.label for protocol in self.protocols]
 
     def in_order(self, kept: Mapping[str, Any]) -> Sequence[Protocol]:
-        return self.orders.get(kept[self.factor], self.protocols) if self.factor else self.protocols
+        return max(
+            self.orders, key=lambda order: sum(kept.get(name) == level for name, level in order[0].items())
+        )[1]
 
 
 @dataclass(frozen=True)
@@ -87,26 +100,151 @@ class _Layer:
     source: str
     folder: Path
     values: dict[str, Any]
+    file: Path | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class _Run:
+    """One entry of a list of runs: its own layers, and those of the lists that it is in."""
+
+    own: list[_Layer]
+    shared: list[_Layer]
+
+
+_Orders = list[tuple[dict[str, str], list[_Run]]]
 
 
 def load_protocol(name: str, changes: Sequence[str] = ()) -> SessionProtocol:
     """`name` is a built-in protocol, a TOML file or a task's script; `changes` are KEY=VALUE."""
     layers = [*_layers(name, Path.cwd(), ()), *map(_change, changes)]
-    setter = next((layer for layer in reversed(layers) if "orders" in layer.values), None)
-    if setter is None:
-        return SessionProtocol(name, {"": [_protocol(layers)]})
-    try:
-        ((factor, orders),) = setter.values["orders"].items()
-        chains = {level: [_layers(part, setter.folder, ()) for part in orders[level]] for level in orders}
-        (_,) = {tuple(sorted(parts)) for parts in orders.values()}
-    except (AttributeError, TypeError, ValueError):
-        remedy = "Give each level a list of the same protocols."
-        raise BadInput(f"{setter.source}: [orders.NAME] is not valid.", remedy) from None
-    protocols = {level: [_protocol([*chain, *layers]) for chain in chains[level]] for level in chains}
-    session = SessionProtocol(name, protocols, factor)
-    if len({*session.labels}) < max(2, len(session.labels)):
-        raise BadInput(f"{name}: an order needs two or more protocols.", "Give each a label of its own.")
+    orders = _orders(layers, [], ())
+    runs = [*dict.fromkeys(run for _, order in orders for run in order)]
+    protocols = dict(zip(runs, _protocols(runs), strict=True))
+    session = SessionProtocol(
+        name,
+        [(levels, [protocols[run] for run in order]) for levels, order in orders],
+        bool(_run_list(layers)),
+    )
+    labels = [sorted(one.settings.label for one in order) for _, order in session.orders]
+    # Windows does not tell upper case from lower in file names.
+    if twice := [label for label, n in Counter(map(str.lower, labels[0])).items() if n > 1]:
+        raise BadInput(
+            f"{name}: two runs have the label {twice[0]}.",
+            f'Give each a label of its own, like {{ extends = "PROTOCOL", label = "{twice[0]}2" }}.',
+        )
+    if any(own != labels[0] for own in labels):
+        raise BadInput(f"{name}: [orders.NAME] is not valid.", SAME_PROTOCOLS)
     return session
+
+
+def _last(layers: Sequence[_Layer], key: str) -> _Layer | None:
+    return next((layer for layer in reversed(layers) if key in layer.values), None)
+
+
+def _run_list(layers: Sequence[_Layer]) -> _Layer | None:
+    """Return the layer that lists the runs. A lab's task may have a setting of that name."""
+    lister = _last(layers, "runs")
+    if not (lister and (setter := _last(layers, "task"))):
+        return lister
+    if "runs" not in load_experiment(_task(setter)).rules.settings_type.model_fields:
+        raise BadInput(
+            f"{lister.source} has `runs`, and also extends a single task.",
+            "Remove `extends` or `task`, and name that protocol in `runs`.",
+        )
+    return None
+
+
+def _orders(own: list[_Layer], shared: list[_Layer], above: tuple[Path, ...]) -> _Orders:
+    """Return the runs of a protocol in each of their possible orders."""
+    lister, orderer = _run_list(own), _last(own, "orders")
+    if not (first := lister or orderer):
+        return [({}, [_Run(own, shared)])]
+    tables = orderer.values["orders"] if orderer else {}
+    valid = isinstance(tables, dict) and all(isinstance(table, dict) and table for table in tables.values())
+    if not (valid and (lister or len(tables) == 1)):
+        raise BadInput(
+            f"{(orderer or first).source}: [orders.NAME] is not valid.",
+            f"{SAME_PROTOCOLS} Name several tables in `runs`.",
+        )
+    entries = lister.values["runs"] if lister else [*tables]
+    if not (isinstance(entries, list) and entries):
+        raise BadInput(
+            f"{first.source}: `runs` is not a list of protocols.", f"Write, for example, {RUNS_EXAMPLE}."
+        )
+    if unused := [factor for factor in tables if factor not in entries]:
+        raise BadInput(
+            f"{first.source}: [orders.{unused[0]}] is not in `runs`.",
+            f'Add "{unused[0]}" at its place there.',
+        )
+    dropped = ("orders", "runs") if lister else ("orders",)
+    rest = [replace(one, values={k: v for k, v in one.values.items() if k not in dropped}) for one in own]
+
+    def of_entry(entry: Any, holder: _Layer) -> _Orders:
+        """An entry's own settings override those of its file, and not those of a later file or --set."""
+        values = dict(entry) if isinstance(entry, dict) else {"extends": entry}
+        if not isinstance(name := values.pop("extends", None), str):
+            raise BadInput(
+                f"{holder.source}: the run {entry!r:.60} names no protocol.",
+                f'Write its name in quotes, or {{ {EXTENDS_EXAMPLE}, label = "short" }}.',
+            )
+        inside, place = (*above, *filter(None, [holder.file])), own.index(holder) + 1
+        layers = [*rest[:place], replace(holder, values=values), *rest[place:], *shared]
+        return _orders(_layers(name, holder.folder, inside), layers, inside)
+
+    def of_factor(factor: str, holder: _Layer) -> _Orders:
+        if not all(isinstance(order, list) and len(order) > 1 for order in tables[factor].values()):
+            raise BadInput(
+                f"{holder.source}: [orders.NAME] is not valid: an order needs two or more protocols.",
+                SAME_PROTOCOLS,
+            )
+        return [
+            ({factor: level} | levels, runs)
+            for level, order in tables[factor].items()
+            for levels, runs in _one_after_another([of_entry(entry, holder) for entry in order])
+        ]
+
+    return _one_after_another(
+        [
+            of_factor(entry, orderer)
+            if orderer and isinstance(entry, str) and entry in tables
+            else of_entry(entry, first)
+            for entry in entries
+        ]
+    )
+
+
+def _one_after_another(parts: Sequence[_Orders]) -> _Orders:
+    return [
+        (
+            {name: level for levels, _ in chosen for name, level in levels.items()},
+            [run for _, runs in chosen for run in runs],
+        )
+        for chosen in product(*parts)
+    ]
+
+
+def _protocols(runs: Sequence[_Run]) -> Iterator[Protocol]:
+    """A shared setting applies to each run whose task has it, and a table named by a label to that run."""
+    names, labels = {}, {}
+    for run in runs:
+        task, layers = _with_defaults([*run.own, *run.shared])
+        names[run] = {"task", *setting_names(load_experiment(task).rules.settings_type)}
+        labels[run] = str(
+            next(layer.values["label"] for layer in reversed(layers) if "label" in layer.values)
+        )
+    for run in runs:
+        layers = list(run.own)
+        for layer in run.shared:
+            peers = [other for other in runs if layer in other.shared]
+            known = {name for other in peers for name in names[other]}
+            sections = {name.partition(".")[0] for name in known if "." in name}
+            tables = {
+                labels[other] for other in peers if isinstance(layer.values.get(labels[other]), dict)
+            } - sections
+            values = applicable({k: v for k, v in layer.values.items() if k not in tables}, names[run], known)
+            own = layer.values[labels[run]] if labels[run] in tables else {}
+            layers.append(replace(layer, values=_merge(values, own)))
+        yield _protocol(layers)
 
 
 def restore_protocol(journal: Journal) -> Protocol:
@@ -153,7 +291,9 @@ def _layers(name: str, folder: Path, above: tuple[Path, ...]) -> list[_Layer]:
         return _script_layers(name, path, above)
     if path in above:
         loop = " → ".join(file.name for file in (*above, path))
-        raise BadInput(f"{above[0]}: `extends` forms a loop ({loop}).", "End it on a built-in protocol.")
+        raise BadInput(
+            f"{above[0]}: `extends` or `runs` forms a loop ({loop}).", "End it on a built-in protocol."
+        )
     if not path.is_file():
         nearest = nearest_name(name, [*BUILT_IN_PROTOCOLS, *(file.name for file in folder.glob("*.toml"))])
         hint = (
@@ -167,7 +307,7 @@ def _layers(name: str, folder: Path, above: tuple[Path, ...]) -> list[_Layer]:
     if parent is not None and not isinstance(parent, str):
         raise BadInput(f"{name}: extends names one protocol.", f"Write, for example, {EXTENDS_EXAMPLE}.")
     below = _layers(parent, path.parent, (*above, path)) if parent else []
-    return [*below, _Layer(name, path.parent, values)]
+    return [*below, _Layer(name, path.parent, values, path)]
 
 
 def _script_layers(name: str, path: Path, above: tuple[Path, ...]) -> list[_Layer]:
@@ -216,16 +356,20 @@ def _merge(below: Any, above: Any) -> Any:
     return below | {name: _merge(below.get(name), value) for name, value in above.items()}
 
 
-def _protocol(layers: list[_Layer]) -> Protocol:
-    last = layers[-1].source
-    setter = next((layer for layer in reversed(layers) if "task" in layer.values), None)
+def _task(setter: _Layer) -> str:
+    task = str(setter.values["task"])
+    return task if task in BUILT_IN_TASKS else str((setter.folder / task).resolve())
+
+
+def _with_defaults(layers: list[_Layer]) -> tuple[str, list[_Layer]]:
+    """Return the task, and the layers with shared.toml first and the task's defaults below the lab's."""
+    setter = _last(layers, "task")
     if setter is None:
         raise BadInput(
             f"{layers[0].source} names no task.",
             f"Make its first line {EXTENDS_EXAMPLE}, or name another of: {', '.join(BUILT_IN_PROTOCOLS)}.",
         )
-    task = str(setter.values["task"])
-    task = task if task in BUILT_IN_TASKS else str((setter.folder / task).resolve())
+    task = _task(setter)
     rules = load_experiment(task).rules
     fallbacks: dict[str, Any] = {"label": re.sub("[^A-Za-z0-9]", "", Path(task).stem)}
     shared = _Layer("shared.toml", PROTOCOL_FOLDER, read_toml(PROTOCOL_FOLDER / "shared.toml") | fallbacks)
@@ -234,12 +378,17 @@ def _protocol(layers: list[_Layer]) -> Protocol:
     defaults = _Layer(task, Path(task).parent, no_practice | _class_defaults(rules.settings_type))
     built_in = [layer for layer in layers if layer.folder == PROTOCOL_FOLDER.resolve()]
     labs = [layer for layer in layers if layer not in built_in]
-    layers = [shared, *built_in, defaults, *labs]
+    return task, [shared, *built_in, defaults, *labs]
 
+
+def _protocol(given: list[_Layer]) -> Protocol:
+    last, (task, layers) = given[-1].source, _with_defaults(given)
+    rules = load_experiment(task).rules
+    shared, defaults = (layer for layer in layers if not any(layer is one for one in given))
     values: dict[str, Any] = {}
     for layer in layers:
         values = _merge(values, layer.values)
-    values = {name: value for name, value in values.items() if name not in ("task", "orders")}
+    values = {name: value for name, value in values.items() if name != "task"}
     setters = [(name, layer) for layer in layers for name, _ in flatten(layer.values)]
 
     def source_of(name: str) -> str:

@@ -102,7 +102,7 @@ def _explain(model: type[BaseModel], error: ErrorDetails, source_of: Callable[[s
 
 
 def _suggest(model: type[BaseModel], key: str, name: str) -> str:
-    known = sorted(set(_setting_names(model)))
+    known = sorted(set(setting_names(model)))
     names = [full.rpartition(".")[2] for full in known]
     if not (nearest := nearest_name(key, names)):
         section = re.sub(r"\.\d+\.\w+$", "", name.rpartition(".")[0])
@@ -115,10 +115,10 @@ def _suggest(model: type[BaseModel], key: str, name: str) -> str:
     return f"Did you mean {best}?"
 
 
-def _setting_names(annotation: Any, prefix: str = "") -> Iterator[str]:
+def setting_names(annotation: Any, prefix: str = "") -> Iterator[str]:
     if isinstance(annotation, type) and issubclass(annotation, BaseModel):
         for name, field in annotation.model_fields.items():
             yield prefix + name
-            yield from _setting_names(field.annotation, f"{prefix}{name}.")
+            yield from setting_names(field.annotation, f"{prefix}{name}.")
     for inner in get_args(annotation):
-        yield from _setting_names(inner, prefix)
+        yield from setting_names(inner, prefix)

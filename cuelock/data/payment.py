@@ -9,7 +9,7 @@ class Payment:
     """A journal knows only how long its task took, so the time in the lab must come from the operator."""
 
     def __init__(self, runs: Sequence[Progress]) -> None:
-        self.money = runs[0].money
+        self.money = next((run for run in runs if run.header["pays"]), runs[-1]).money
         self.winnings_cents = sum(max(0, run.balance_cents) for run in runs)
         self.hourly_cents: int = max(run.header["settings"]["hourly_cents"] for run in runs)
         self.task_minutes = round(sum(run.seconds for run in runs) / 60)

@@ -4,6 +4,7 @@ import signal
 import sys
 import traceback
 from collections.abc import Callable, Sequence
+from datetime import datetime, timedelta
 from functools import partial
 from pathlib import Path
 from types import TracebackType
@@ -15,6 +16,7 @@ from cuelock.checking.items import FAILED
 from cuelock.config.protocols import load_protocol
 from cuelock.data.folder import REAL
 from cuelock.data.locks import is_running
+from cuelock.data.names import in_session
 from cuelock.errors import INPUT_ERRORS, BadInput
 from cuelock.launcher import results
 from cuelock.launcher.child_process import ChildProcess
@@ -26,6 +28,7 @@ from cuelock.launcher.sessions import find_sessions
 from cuelock.launcher.widgets import apply_style, confirm, show_message
 
 POLL_MS = 500
+LONGEST_VISIT = timedelta(hours=6)
 
 
 class Launcher:
@@ -45,12 +48,26 @@ class Launcher:
     def open(self, protocol: str) -> None:
         self._timer.start(POLL_MS)
         form = self.home.form
-        for part in (self._idle, self.home.refresh, form.clear, lambda: form.list_protocols(protocol)):
+        for part in (
+            self._idle,
+            self.home.refresh,
+            form.clear,
+            self._keep_unfinished,
+            lambda: form.list_protocols(protocol),
+        ):
             try:
                 part()
             except (*INPUT_ERRORS, OSError) as error:
                 show_message(self.home.problem, str(error))
         self.home.setVisible(self.monitor.isHidden())
+
+    def _keep_unfinished(self) -> None:
+        """After a crash, the participant whose run has just stopped is probably still here."""
+        folder = folder_for(dry_run=False)
+        for last in find_sessions(folder)[:1]:
+            recent = datetime.now() - last.last_written < LONGEST_VISIT
+            if recent and not (last.finished or folder.exclusion(last.participant, last.label)):
+                self.home.form.keep(last.participant, last.label)
 
     def report(self, kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
         """Show an error in the visible window. A dialog would take the keyboard from the task."""
@@ -63,13 +80,16 @@ class Launcher:
     def _idle(self) -> None:
         if session := self._run_finder.running():
             self.monitor.show_items([])
-            title = f"{session.participant} · {Path(session.protocol).stem}"
+            title = f"{session.title} · {Path(session.protocol).stem}"
             reader = self._follow(title, session.paths, dry_run=session.headers[0]["mode"] != REAL)
             reader.has_new_events = True
             # The task's window is open already, and may be on this screen.
             self.monitor.lower()
-        elif self._run_finder.changed and self.home.isVisible() and not QApplication.activeModalWidget():
-            self.home.refresh()
+        elif self.home.isVisible() and not QApplication.activeModalWidget():
+            if self._run_finder.changed:
+                self.home.refresh()
+            if not QApplication.activePopupWidget():
+                self.home.form.notice_protocols()
 
     def _start(self, request: Request) -> None:
         show_message(self.home.problem, "")
@@ -125,7 +145,7 @@ class Launcher:
         self._show_home()
 
     def _run(self, request: Request) -> None:
-        title = f"{request.participant} · {Path(request.protocol).stem}"
+        title = f"{in_session(request.participant, request.session)} · {Path(request.protocol).stem}"
         self._follow(title, request.paths, dry_run=request.dry_run)
         self.task = ChildProcess(request.run_arguments())
 
@@ -161,6 +181,9 @@ class Launcher:
             self.home.form.clear()
             self.home.refresh()
             self.home.session_list.select(reader.paths)
+            for session in find_sessions(folder_for(dry_run=False)):
+                if session.begun[0] in reader.paths and not session.ends_the_visit:
+                    self.home.form.keep(session.participant, session.label)
         finally:
             if results.show_session(self.home, reader, failure):
                 self._resume(reader)

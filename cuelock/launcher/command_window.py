@@ -23,7 +23,7 @@ ALL_PARTS = "all of them"
 
 
 def align(parent: QWidget, session: Session) -> None:
-    who = session.participant
+    who = session.title
     recording, _ = QFileDialog.getOpenFileName(parent, f"The EEG recording of {who}", "", RECORDINGS)
     if not recording:
         return

@@ -4,13 +4,13 @@ from pathlib import Path
 
 from PyQt6.QtCore import QEvent, QObject, QRegularExpression
 from PyQt6.QtGui import QRegularExpressionValidator
-from PyQt6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QFormLayout, QLineEdit, QWidget
+from PyQt6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QFormLayout, QLabel, QLineEdit, QWidget
 
 from cuelock.config.protocols import load_protocol
 from cuelock.data.participants import HANDS, SEXES
 from cuelock.launcher import protocol_list
 from cuelock.launcher.requests import Request, folder_for, new_run
-from cuelock.launcher.widgets import button, choice, label, show_message
+from cuelock.launcher.widgets import button, choice, hbox, label, show_message
 
 NOT_GIVEN = "not given"
 
@@ -19,6 +19,11 @@ class Form(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.participant, self.age, self.protocol = QLineEdit(), QLineEdit(), QComboBox()
+        self.session, self.visit = QComboBox(), label("", "notice")
+        self.session.setEditable(True)
+        self.session.setCompleter(None)
+        self.session.setToolTip("For a study with several visits: a label such as 1, 2 or placebo.")
+        self._file_times: dict[Path, float] = {}
         self.age.setValidator(QRegularExpressionValidator(QRegularExpression("[1-9][0-9]?|1[01][0-9]")))
         self.age.setPlaceholderText(NOT_GIVEN)
         self.sex, self.handedness = choice(SEXES, NOT_GIVEN), choice(HANDS, NOT_GIVEN)
@@ -33,8 +38,13 @@ class Form(QWidget):
         self._rows.setContentsMargins(0, 0, 0, 0)
         self._rows.setVerticalSpacing(10)
         self._rows.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
-        fields = (self.participant, self.age, self.sex, self.handedness, self.protocol)
-        for name, field in zip(("&ID", "&Age", "&Sex", "&Handedness", "&Protocol"), fields, strict=True):
+        caption = QLabel("&ID")
+        caption.setBuddy(self.participant)
+        self._rows.addRow(self.visit)
+        self._rows.addRow(caption, hbox(self.participant, button("Next ID", self._next_participant)))
+        self.participant.textEdited.connect(lambda: show_message(self.visit, ""))
+        fields = (self.session, self.age, self.sex, self.handedness, self.protocol)
+        for name, field in zip(("Sessio&n", "&Age", "&Sex", "&Handedness", "&Protocol"), fields, strict=True):
             self._rows.addRow(name, field)
             field.installEventFilter(self)
         self._rows.addRow(self.about)
@@ -48,6 +58,7 @@ class Form(QWidget):
 
     def list_protocols(self, chosen: str) -> None:
         """List the folder's protocols again, and select `chosen`."""
+        self._file_times = protocol_list.file_times()
         chosen = chosen and protocol_list.with_folder(chosen)
         self.protocol.blockSignals(True)
         self.protocol.clear()
@@ -56,27 +67,58 @@ class Form(QWidget):
         self.protocol.blockSignals(False)
         self._show_protocol()
 
+    def notice_protocols(self) -> None:
+        """List the protocols again if a file was added, changed or removed. A group set by hand stays."""
+        if protocol_list.file_times() != self._file_times:
+            levels = {factor: box.currentData() for factor, box in self.factors.items()}
+            self.list_protocols(self.protocol.currentText())
+            for factor, box in self.factors.items():
+                box.setCurrentIndex(max(0, box.findData(levels.get(factor))))
+
+    def keep(self, participant: str, session: str | None) -> None:
+        """Offer this ID and session, and not the next ID, until the operator ends the visit."""
+        self.participant.setText(participant)
+        self.participant.setModified(True)
+        self.session.setEditText(session or "")
+        show_message(
+            self.visit, f"{participant} stays for further tasks. When the visit is over, press Next ID."
+        )
+
+    def _next_participant(self) -> None:
+        dry_run = self.dry_run.isChecked()
+        self.clear()
+        self.dry_run.setChecked(dry_run)
+
     def clear(self) -> None:
         """Reset the form for the next participant, including the dry-run box."""
         self.participant.clear()
         self.participant.setModified(False)
         self.dry_run.setChecked(False)
         self.age.clear()
+        self.session.clearEditText()
+        show_message(self.visit, "")
         for box in (self.sex, self.handedness, *self.factors.values()):
             box.setCurrentIndex(0)
         self.suggest_id()
 
     def suggest_id(self) -> None:
-        """An ID that the operator has typed stays."""
+        """Offer the next ID, and list the folder's sessions. What the operator has typed stays."""
+        folder, typed = folder_for(self.dry_run.isChecked()), self.session.currentText()
+        self.session.clear()
+        self.session.addItems(folder.sessions)
+        self.session.setCurrentIndex(-1)
+        self.session.setEditText(typed)
         if not self.participant.isModified():
-            self.participant.setText(folder_for(self.dry_run.isChecked()).next_free_id())
+            self.participant.setText(folder.next_free_id())
 
     def request(self) -> Request:
         details = {"age": self.age.text(), "sex": self.sex.currentData()}
         details["handedness"] = self.handedness.currentData()
         group = {name: box.currentData() for name, box in self.factors.items() if box.currentData()}
         protocol, typed_id = self.protocol.currentText(), self.participant.text()
-        return new_run(protocol, typed_id, self.dry_run.isChecked(), details, group)
+        return new_run(
+            protocol, typed_id, self.dry_run.isChecked(), details, group, self.session.currentText()
+        )
 
     def _show_protocol(self) -> None:
         while self.factors:

@@ -51,7 +51,7 @@ class Home(QWidget):
         layout.setStretch(2, 1)
         layout.setContentsMargins(16, 12, 16, 16)
         self.setLayout(layout)
-        self.resize(1080, 600)
+        self.resize(1180, 640)
 
     def refresh(self) -> None:
         self._describe_rig()

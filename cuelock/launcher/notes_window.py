@@ -26,7 +26,7 @@ class NotesWindow(QDialog):
         for notes in self._files:
             for note in notes.read():
                 self._list(notes, note)
-        title = label(f"Notes on {journals[0].parent.name}", "title")
+        title = label(f"Notes on {journals[0].name.partition('_task-')[0]}", "title")
         buttons = hbox(self._new, button("Save and close", self.accept, "main"))
         self.setLayout(vbox(title, self._problem, card(self._table), buttons))
         self.resize(820, 400)

@@ -17,7 +17,7 @@ from tasks.task import Setup
 
 # Recognised by their text, so that listing runs no script, and a protocol with an error is still listed.
 PROTOCOL_PATTERNS = {
-    ".toml": rb"""(?m)^(\xef\xbb\xbf)?\s*((extends|task)\s*=|\[orders\.)""",
+    ".toml": rb"""(?m)^(\xef\xbb\xbf)?\s*((extends|task|runs)\s*=|\[orders\.)""",
     ".py": rb"(?m)^experiment\b.*=.*Experiment\(",
 }
 
@@ -26,6 +26,16 @@ def listed_protocols() -> list[str]:
     """Return the lab's own files in the working folder, and then the built-in protocols."""
     own = [path.name for path in sorted(Path().iterdir()) if _is_protocol(path)]
     return [name for name in (*own, *BUILT_IN_PROTOCOLS) if with_folder(name) == name]
+
+
+def file_times() -> dict[Path, float]:
+    """Return when each file that may be a protocol was saved, to notice a change without reading any."""
+    times = {}
+    for path in Path().iterdir():
+        with suppress(OSError):
+            if path.suffix.lower() in PROTOCOL_PATTERNS:
+                times[path] = path.stat().st_mtime
+    return times
 
 
 def _is_protocol(path: Path) -> bool:

@@ -13,10 +13,12 @@ from typing import Any
 
 from cuelock.built_in import BUILT_IN_PROTOCOLS
 from cuelock.config.protocols import SessionProtocol, is_built_in, load_protocol
+from cuelock.data.bids import filed_with
 from cuelock.data.counterbalance import levels_of
 from cuelock.data.folder import DataFolder
 from cuelock.data.journal import Journal, read_header, read_journal
 from cuelock.data.locations import locate
+from cuelock.data.names import RunName, in_session
 from cuelock.data.progress import Progress
 from cuelock.errors import INPUT_ERRORS, BadInput
 
@@ -26,10 +28,12 @@ TAIL_BYTES = 32_000
 
 @dataclass(frozen=True)
 class Session:
-    """One participant's runs of one protocol. `paths` includes the runs that have not begun."""
+    """One participant's runs of one protocol in one session. `paths` includes those not yet begun."""
 
     paths: tuple[Path, ...]
     headers: tuple[dict[str, Any], ...]
+    label: str | None = None
+    """The session's label, if the folder has sessions."""
 
     @property
     def participant(self) -> str:
@@ -48,8 +52,27 @@ class Session:
         return all(path.exists() and has_ended(path) for path in self.paths)
 
     @property
+    def ends_the_visit(self) -> bool:
+        """Only a protocol that lists a visit's runs says that no other task follows."""
+        session_protocol = protocol_or_none(self.protocol)
+        return self.finished and session_protocol is not None and session_protocol.lists_runs
+
+    @property
     def last_written(self) -> datetime:
         return datetime.fromtimestamp(max(path.stat().st_mtime for path in self.begun))
+
+    @property
+    def title(self) -> str:
+        return in_session(self.participant, self.label)
+
+    @property
+    def run_labels(self) -> list[str]:
+        return [path.stem.rpartition("_task-")[2] for path in self.paths]
+
+    @property
+    def with_eeg(self) -> list[Path]:
+        """The runs for which a recording is filed."""
+        return [path for path in self.paths if filed_with(path, "_eeg.json")]
 
     def state(self) -> str:
         if self.finished:
@@ -76,18 +99,26 @@ def find_sessions(folder: DataFolder) -> list[Session]:
     headers = {path: read_header(path) for path in folder.runs}
     load = cache(protocol_or_none)
 
+    def labels_of(header: dict[str, Any], path: Path) -> list[str]:
+        """A journal from before there were sessions does not list the other runs, so its protocol must."""
+        session_protocol = None if "session_number" in header else load(protocol_of(path, header))
+        if session_protocol and session_protocol.orders[0][0].keys() & header["kept"].keys():
+            return [protocol.settings.label for protocol in session_protocol.in_order(header["kept"])]
+        return list(header.get("runs", ()))
+
     def group() -> Iterator[Session]:
-        left = dict(headers)
-        while left:
-            path, header = next(iter(left.items()))
-            paths, session_protocol = [path], load(protocol_of(path, header))
-            if session_protocol and session_protocol.factor in header["kept"]:
-                labels = [protocol.settings.label for protocol in session_protocol.in_order(header["kept"])]
-                parts = [folder.journal_path(header["participant"], label) for label in labels]
-                if path in parts:
-                    # A run that was started under another protocol has a row of its own.
-                    paths = [p for p in parts if headers.get(p, header)["protocol"] == header["protocol"]]
-            yield Session(tuple(paths), tuple(left.pop(one) for one in paths if one in left))
+        listed: set[Path] = set()
+        for path, header in headers.items():
+            if path in listed:
+                continue
+            who, _, session = RunName.of(path, header)
+            parts = [folder.journal_path(who, label, session) for label in labels_of(header, path)]
+            # A run that was started under another protocol has a row of its own.
+            paths = [p for p in parts if headers.get(p, header)["protocol"] == header["protocol"]]
+            paths = paths if path in paths else [path]
+            listed.update(paths)
+            own = tuple(headers[one] for one in paths if one in headers)
+            yield Session(tuple(paths), own, folder.runs[path]["session"])
 
     return sorted(group(), key=lambda session: session.last_written, reverse=True)
 

@@ -1,7 +1,7 @@
 """A journal's first line: all that is known and drawn before the run starts."""
 
 import platform
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.metadata import version
@@ -75,6 +75,15 @@ def draw_header(
     paths = own_files(name, protocol, materials)
     shortened = {key: without_folders(header[key], paths) for key in ("task", "settings", "materials")}
     return dict(as_stored(header | shortened | {"protocol": file_name(name)}))
+
+
+def describe_runs(protocols: Sequence[Protocol]) -> dict[str, Any]:
+    """Return the header's entry on a session with several runs: each one's settings, by label, in order."""
+    runs = {}
+    for settings in (protocol.settings for protocol in protocols):
+        names = {key: file_name(getattr(settings, key)) for key in settings.locations()}
+        runs[settings.label] = settings.model_dump() | names
+    return {"runs": as_stored(runs)} if len(runs) > 1 else {}
 
 
 def run_seed(seed: int, participant: str, label: str, session_number: int) -> str:

@@ -16,7 +16,7 @@ from cuelock.data.migration import finish_migration, migrate
 from cuelock.data.names import FIRST_SESSION
 from cuelock.data.participants import clean_id, refuse_similar_id
 from cuelock.errors import BadInput
-from cuelock.running.header import Person, draw_header, own_files, plans_of
+from cuelock.running.header import Person, describe_runs, draw_header, own_files, plans_of
 from cuelock.running.preflight import preflight_check
 from cuelock.running.replay import Difference, replay
 from hardware.rig import Display, Rig
@@ -146,6 +146,7 @@ def prepare_runs(request: RunRequest, locks: ExitStack) -> list[PreparedRun]:
             header, scheduler = journal.header, _resumed_scheduler(journal, protocol)
         else:
             header = draw_header(name, protocol, person, request.rig, found, seed, request.mode)
+            header |= describe_runs(protocols)
             scheduler = Scheduler(protocol.rules(), plans_of(header))
         look = protocol.experiment.look(protocol.settings, found)
         screens = preflight_check(protocol, header, request.rig)

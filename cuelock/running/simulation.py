@@ -18,7 +18,7 @@ from cuelock.data.journal_writer import create_journal
 from cuelock.data.locations import remember
 from cuelock.data.participants import look_alike
 from cuelock.errors import BadInput
-from cuelock.running.header import Person, draw_header, own_files, plans_of
+from cuelock.running.header import Person, describe_runs, draw_header, own_files, plans_of
 from cuelock.running.runner import MemoryRecorder, Runner, RunOptions
 from cuelock.running.simulated_responses import connect_player, make_player
 from hardware.rig import Rig
@@ -103,9 +103,10 @@ def _simulate_batch(job: Simulation, people: list[Person]) -> list[dict[str, Any
         remember(folder.journal_path(people[0].id, protocol.settings.label), files)
     runs = []
     for person in people:
-        for protocol in session.in_order(person.kept):
+        for protocol in (protocols := session.in_order(person.kept)):
             label = protocol.settings.label
             header = draw_header(session.name, protocol, person, rig, materials[label], job.seed, SIMULATED)
+            header |= describe_runs(protocols)
             station, recorder = VirtualStation(), MemoryRecorder()
             player_name = protocol.experiment.player(job.player)[0]
             parameters = _earlier_parameters(folder, person, label, player_name) | dict(job.parameters)

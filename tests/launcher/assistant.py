@@ -24,6 +24,7 @@ from PyQt6.QtWidgets import (
     QDoubleSpinBox,
     QLabel,
     QLineEdit,
+    QMessageBox,
     QPushButton,
     QSpinBox,
     QTextBrowser,
@@ -31,6 +32,7 @@ from PyQt6.QtWidgets import (
 
 from cuelock.cli.main import main
 from cuelock.launcher.app import Launcher
+from cuelock.launcher.session_list import COLUMNS
 
 PATIENCE_S = 60
 KEYS = iter(partial(random.Random(0).choice, ["f", "j", "c", "m", "space", "space", "Return"]), None)
@@ -141,8 +143,8 @@ def testing_day(launcher):
     photograph(notes, "notes")
     click(notes, "Save and close")
     yield lambda: dialog("result")
-    assert (home.form.participant.text(), home.form.age.text()) == ("02", "")
-    assert "Stopped at" in home.session_list.table.item(0, 4).text()
+    assert (home.form.participant.text(), home.form.age.text()) == ("01", "")
+    assert "Stopped at" in cells(home, "State")[0]
     assert home.session_list.table.item(0, 0).isSelected() and "left 0, right 1" in words(home)
     assert "ended from outside" in words(window)
 
@@ -165,7 +167,7 @@ def align_and_report(launcher):
     photograph(window, "aligned")
     assert "\nGood: every marker" in words(window) and "run-1_events" in words(window), words(window)
     click(window, "Close")
-    yield lambda: not dialog("")
+    yield lambda: not dialog("") and cells(home, "EEG") == ["filed"]
     click(home, "Report")
     window = yield lambda: dialog("analyse")
     yield lambda: "Working" not in words(window)
@@ -217,6 +219,48 @@ def hourly_pay(launcher):
         photograph(window, f"hourly-{minutes}")
         seen += [line for line in words(window).splitlines() if line.startswith("Payment")]
     Path("seen.txt").write_text("\n".join(seen), encoding="utf-8")
+
+
+def cells(home, column):
+    table = home.session_list.table
+    return sorted(table.item(row, COLUMNS.index(column)).text().strip() for row in range(table.rowCount()))
+
+
+def sessions(launcher):
+    home, form = launcher.home, launcher.home.form
+    assert (form.participant.text(), form.session.currentText()) == ("02", "2") and "02 stays" in words(home)
+    assert cells(home, "Session") == ["1", "1", "2", "2"] and cells(home, "EEG") == ["filed", *["none"] * 3]
+    form.factors["better_casino"].setCurrentText("right")
+    Path("visit.toml").write_text('runs = ["short.toml", "gonogo-monetary"]')
+    yield lambda: form.protocol.findText("visit.toml") >= 0
+    assert (form.protocol.currentText(), form.factors["better_casino"].currentText()) == (
+        "short.toml",
+        "right",
+    )
+    form.protocol.setCurrentText("visit.toml")
+    photograph(home, "sessions")
+    click(home, "Exclude…")
+    window = yield lambda: dialog("Exclude")
+    window.findChild(QComboBox).setCurrentText("Only session 2")
+    click(window, "OK")
+    window = (
+        yield lambda: (window := dialog("Exclude")) and "Why is 02, session 2" in words(window) and window
+    )
+    QTest.keyClicks(window.findChild(QLineEdit), "noisy")
+    click(window, "OK")
+    yield lambda: cells(home, "State") == ["Excluded: noisy", *["Finished"] * 3]
+    click(home, "Next ID")
+    yield lambda: (form.participant.text(), form.session.currentText()) == ("03", "")
+    QTest.keyClicks(form.session, "3")
+    click(home, "Start")
+    window = yield lambda: isinstance(box := QApplication.activeModalWidget(), QMessageBox) and box
+    assert "Nobody has a session 3 yet. 03 has no earlier session" in words(window)
+    photograph(window, "session-question")
+    click(window, "Cancel")
+    yield lambda: not dialog("")
+    form.dry_run.setChecked(True)
+    yield lambda: cells(home, "State") == ["Dry run · Finished"]
+    photograph(home, "dry-runs")
 
 
 def failed_check(launcher):

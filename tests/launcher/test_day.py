@@ -1,5 +1,6 @@
 """The real launcher, worked by `assistant.py` on a virtual screen."""
 
+import os
 import subprocess
 import sys
 
@@ -14,6 +15,7 @@ from cuelock.data.notes import Notes
 from cuelock.data.progress import Progress
 from tests import lab
 from tests.alignment.formats import brainvision, command, noise
+from tests.folders import change_header, cut
 from tests.timing_test.test_measuring import flash, record
 
 ASSISTANT = [sys.executable, "-P", str(lab.ROOT / "tests/launcher/assistant.py")]
@@ -70,6 +72,23 @@ def test_a_recording_is_aligned_and_the_report_opened_from_the_list(tmp_path):
     brainvision(tmp_path / "p01.vhdr", seen, noise(seen))
     with lab.virtual_screen() as env:
         assist("align_and_report", tmp_path, env)
+
+
+def test_sessions_are_listed_and_excluded_the_id_is_kept_and_a_new_protocol_is_noticed(tmp_path):
+    write_short_protocol(tmp_path, trials=4)
+    lab.write_rig(tmp_path, lab.PARALLEL)
+    for folder, *options in (("dry-run",), ("data", "-n2", "--session=1"), ("data", "-n2", "--session=2")):
+        assert command("simulate", tmp_path / "short.toml", "--data", tmp_path / folder, *options) == 0
+    for folder, mode in (("dry-run", "dry-run"), ("data", "real")):
+        for journal in sorted(tmp_path.glob(f"{folder}/sourcedata/**/*.jsonl")):
+            change_header(journal, mode=mode)
+    cut(journal, 3)
+    # A file system may give files that were written together the same time.
+    os.utime(journal, (journal.stat().st_mtime + 2,) * 2)
+    (eeg := tmp_path / "data/sub-01/ses-1/eeg").mkdir()
+    (eeg / "sub-01_ses-1_task-casino_run-1_eeg.json").write_text("{}")
+    with lab.virtual_screen() as env:
+        assist("sessions", tmp_path, env)
 
 
 def test_with_hourly_pay_the_total_appears_once_the_minutes_in_the_lab_are_filled_in(tmp_path):

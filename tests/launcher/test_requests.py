@@ -1,5 +1,6 @@
 """What the launcher lets through, and what it makes of a data folder."""
 
+import json
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -45,9 +46,9 @@ def prepared(protocol, who, changes, **more):
         )
 
 
-def play(protocol, who, changes, *, events=None):
+def play(protocol, who, changes, *, events=None, **more):
     """Leave the journal of the protocol's first part, cut after so many events."""
-    run, recorder = prepared(protocol, who, changes)[0], MemoryRecorder()
+    run, recorder = prepared(protocol, who, changes, **more)[0], MemoryRecorder()
     Runner(
         VirtualStation(60, []), run.scheduler, recorder, RunOptions(False, pause_without_responses=False)
     ).run()
@@ -55,8 +56,8 @@ def play(protocol, who, changes, *, events=None):
     return run.path
 
 
-def ask(protocol, who, *, dry_run=False, group=None):
-    return new_run(protocol, who, dry_run, {}, group or {})
+def ask(protocol, who, *, dry_run=False, group=None, session=""):
+    return new_run(protocol, who, dry_run, {}, group or {}, session)
 
 
 @pytest.mark.parametrize(
@@ -153,6 +154,43 @@ def test_any_unfinished_run_resumes_with_the_settings_it_began_with(protocol, ch
     runs = prepared(request.protocol, "01", request.changes, resume=True)
     assert [run.header["label"] for run in runs] == left
     assert {run.path for run in runs} <= {*request.paths}
+
+
+def test_a_visit_resumes_with_each_runs_own_settings_although_its_file_has_changed():
+    Path("visit.toml").write_text('runs = [{ extends = "casino", timing.iti = 0.2 }, "gonogo-social"]')
+    play("visit.toml", "01", (*CASINO, *GONOGO[:2]), session="pre")
+    Path("visit.toml").write_text('runs = ["casino", "gonogo-social"]\ntiming.iti = 3')
+    (session,) = find_sessions(DataFolder(DATA))
+    request = resumed_run(session, dry_run=False)
+    (run,) = prepared(request.protocol, "01", request.changes, resume=True, session=request.session)
+    assert "--session=pre" in request.run_arguments() and run.path == request.paths[1]
+    assert (run.header["trials"], run.header["settings"]["timing"]["iti"]) == (4, [1, 2])
+    assert not session.ends_the_visit
+    play(request.protocol, "01", request.changes, resume=True, session="pre")
+    assert session.ends_the_visit
+    run.path.unlink()
+    Path("visit.toml").write_text('runs = ["casino"]')
+    with pytest.raises(BadInput, match="with these runs: casino, gonogosocial"):
+        resumed_run(session, dry_run=False)
+
+
+def test_an_older_journal_resumes_with_the_other_run_of_its_protocol():
+    header, events = (path := play("gonogo", "01", GONOGO)).read_text("utf-8").split("\n", 1)
+    older = {key: value for key, value in json.loads(header).items() if key not in ("runs", "session_number")}
+    path.write_text(f"{json.dumps(older)}\n{events}", "utf-8")
+    request = resumed_run(*find_sessions(DataFolder(DATA)), dry_run=False)
+    (run,) = prepared(request.protocol, "01", request.changes, resume=True)
+    assert (run.header["label"], run.header["trials"]) == ("gonogosocial", 4)
+
+
+def test_a_second_session_is_confirmed_with_what_it_moves_and_needs_no_repeat():
+    play("casino", "01", CASINO)
+    again, stranger = ask("casino", "01", session="2"), ask("casino", "02", session="2")
+    assert "become session 1" in again.question and "--repeat" not in again.run_arguments()
+    assert "no earlier session" in stranger.question and "no earlier session" not in again.question
+    assert play("casino", "01", CASINO, session="2") == again.paths[0]
+    assert sorted(one.title for one in find_sessions(DataFolder(DATA))) == ["01, session 1", "01, session 2"]
+    assert not ask("casino", "02").question and ask("casino", "02").session == "1"
 
 
 def test_a_run_is_followed_only_while_a_task_holds_it():
