@@ -39,7 +39,7 @@ class Home(QWidget):
         for touched in (form.participant.textEdited, form.protocol.highlighted, form.folder_button.pressed):
             touched.connect(lambda: show_message(self.problem, ""))
 
-        left = card(label("Next participant", "heading"), self.form, None, self._start)
+        left = card(label("Participant", "heading"), self.form, None, self._start)
         left.setFixedWidth(350)
         top = hbox(label("cuelock", "title", wrap=False), None, label(str(Path.cwd()), "muted", wrap=False))
         set_up = button("Set up the rig…", lambda: self._change_rig(RigWindow))
