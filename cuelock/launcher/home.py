@@ -39,7 +39,7 @@ class Home(QWidget):
         for touched in (form.participant.textEdited, form.protocol.highlighted, form.folder_button.pressed):
             touched.connect(lambda: show_message(self.problem, ""))
 
-        left = card(label("Next participant", "heading"), self.form, None, self._start)
+        left = card(label("Participant", "heading"), self.form, None, self._start)
         left.setFixedWidth(350)
         top = hbox(label("cuelock", "title", wrap=False), None, label(str(Path.cwd()), "muted", wrap=False))
         set_up = button("Set up the rig…", lambda: self._change_rig(RigWindow))
@@ -51,7 +51,7 @@ class Home(QWidget):
         layout.setStretch(2, 1)
         layout.setContentsMargins(16, 12, 16, 16)
         self.setLayout(layout)
-        self.resize(1080, 600)
+        self.resize(1180, 640)
 
     def refresh(self) -> None:
         self._describe_rig()
