@@ -20,8 +20,12 @@ INSTRUCTION_SCREENS = (
     screens.QuestionFeedback,
     screens.PracticeStarts,
     screens.TaskStarts,
+    screens.PracticeRepeats,
+    screens.OperatorCalled,
+    screens.OperatorChooses,
 )
 TEXT_SCREENS = (*NOTICES, *INSTRUCTION_SCREENS, screens.Ready)
+WITHOUT_KEYS = (screens.PassivePracticeStarts, screens.PassiveTaskStarts, screens.PassiveRest)
 SMALLEST_TEXT_SCALE = 0.35
 
 
@@ -35,13 +39,20 @@ def compose(look: Look[Any], screen: Screen) -> list[Placed]:
             parts = [Cross(colour=look.ink)]
         case screens.TooSlow():
             cost = [look.text(look.money(-screen.penalty_cents), 0.8)] if screen.penalty_cents else []
-            parts = column([look.text(look.say("shared.too_slow"), 1.1, bold=True, wrap=13)], cost, gap=0)
+            parts = column(_message(look, "too_slow"), cost, gap=0)
+        case screens.Mistimed():
+            reminder = TextScreens(look).own(f"{screen.mistake}_reminder", wrap=13)
+            parts = column(_message(look, screen.mistake), reminder, gap=0.2)
         case _:
             parts = (
                 TextScreens(look).compose(screen) if isinstance(screen, TEXT_SCREENS) else look.scene(screen)
             )
     # A `match` in a task's `scene` returns None for a screen that it has no case for.
     return [part.at() for part in (Look.scene(look, screen) if parts is None else parts)]
+
+
+def _message(look: Look[Any], key: str) -> Scene:
+    return [look.text(look.say(f"shared.{key}"), 1.1, bold=True, wrap=13)]
 
 
 def arrange(look: Look[Any], screen: Screen, width_deg: float, height_deg: float) -> list[Placed]:
@@ -90,30 +101,43 @@ class TextScreens:
             case screens.QuestionFeedback():
                 return self._feedback(screen)
             case screens.PracticeStarts():
-                return self._notice("shared.practice", "shared.onward", self._own("afresh"), self._keys())
+                return self._notice(
+                    "shared.practice", "shared.onward", self.own("afresh"), self._keys(screen)
+                )
+            case screens.PracticeRepeats():
+                advice = column(*map(self._advice, screen.mistakes), gap=0.4)
+                return self._notice("shared.practice_repeats", "shared.onward", advice, self._keys(screen))
+            case screens.OperatorCalled():
+                return self._notice("operator.called", "")
+            case screens.OperatorChooses():
+                return self._notice("operator.chooses", "")
             case screens.TaskStarts() if look.settings.practice_trials:
-                return self._notice("shared.start", "shared.onward", self._own("afresh"), self._keys())
+                return self._notice("shared.start", "shared.onward", self.own("afresh"), self._keys(screen))
             case screens.TaskStarts():
-                return self._notice("shared.start_without_practice", "shared.onward", self._keys())
+                return self._notice("shared.start_without_practice", "shared.onward", self._keys(screen))
             case screens.Rest():
                 done = look.say("shared.rest.progress", block=screen.block, blocks=screen.blocks)
                 extra = column([look.text(done)], self._balance(screen.balance_cents), gap=0.3)
-                return self._notice("shared.rest", "shared.onward", extra, self._keys("shared.rest.keys"))
+                return self._notice(
+                    "shared.rest", "shared.onward", extra, self._keys(screen, "shared.rest.keys")
+                )
             case screens.Goodbye():
                 return self._notice("shared.goodbye", "", self._balance(screen.balance_cents))
             case screens.Paused():
                 problem = [look.text(screen.problem[:1000], 0.55, look.accent, wrap=20)]
-                return self._notice(
-                    "operator.paused", "operator.paused.keys", problem if screen.problem else []
-                )
+                return self._notice("operator.paused", "", problem if screen.problem else [])
         return self._notice("operator.ready", "operator.ready.keys")
 
     def _has(self, key: str) -> bool:
         return f"{self.look.section}.{key}" in self.look.wording
 
-    def _own(self, key: str) -> Scene:
+    def own(self, key: str, wrap: float = 23) -> Scene:
         """Return an entry that a task need not have."""
-        return [self.look.text(self.look.say(key))] if self._has(key) else []
+        return [self.look.text(self.look.say(key), wrap=wrap)] if self._has(key) else []
+
+    def _advice(self, mistake: str) -> Scene:
+        what = self.look.text(self.look.say(f"shared.practice_repeats.{mistake}"), bold=True)
+        return column([what], self.own(f"{mistake}_reminder"), gap=0)
 
     def _title(self, key: str, height: float = 1.0) -> Scene:
         return [self.look.text(self.look.say(key), height, self.look.accent, bold=True)]
@@ -127,7 +151,9 @@ class TextScreens:
             return []
         return [look.text(look.say("shared.balance", balance=look.money(cents)), 0.85, bold=True)]
 
-    def _keys(self, key: str = "shared.fingers") -> Scene:
+    def _keys(self, screen: Screen, key: str = "shared.fingers") -> Scene:
+        if isinstance(screen, WITHOUT_KEYS):
+            return []
         return column([self.look.text(self.look.say(key))], self.look.trial_keys(), gap=0.4)
 
     def _notice(self, key: str, foot: str, *extra: Scene) -> Scene:
@@ -153,7 +179,7 @@ class TextScreens:
         # The same space under both cards keeps them level.
         room = Box(*label.size, look.settings.background)
         below: dict[str, Scene] = {side: [label if side == marked else room] for side in ("left", "right")}
-        help_ = [] if screen.correct else self._own(f"{name}_question.help")
+        help_ = [] if screen.correct else self.own(f"{name}_question.help")
         why = column([look.text(look.say(f"{name}_question.why"))], help_, gap=0)
         body = self._question(name, below, marked)
         return page(self._title(f"shared.{title}"), body, why, self._hint(f"shared.{foot}"))

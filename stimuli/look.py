@@ -12,7 +12,7 @@ from stimuli.text import Text
 from tasks.errors import TaskError
 from tasks.settings import ends
 from tasks.steps import Screen
-from tasks.task import S, Task
+from tasks.task import Plan, S, Task
 
 # The colours of text, titles and hints.
 ON_DARK, ON_LIGHT = (WHITE, "#FFD98A", "#C8C8C8"), ("#000000", "#14143C", "#1E1E1E")
@@ -45,17 +45,27 @@ class Look(Generic[S]):
         self.values = self.placeholders()
 
     @classmethod
-    def _built_in_wording(cls) -> dict[str, str]:
+    def _built_in_wording(cls, language: str = "") -> dict[str, str]:
         own = {f"{name}.text": text for name, text in cls.pages.items()} | dict(cls.words)
-        return wording.defaults(cls.section, own)
+        return wording.defaults(cls.section, own, language)
 
     @classmethod
-    def make_wording(cls, settings: S, changes: Mapping[str, Any]) -> dict[str, str]:
-        """Return the checked wording, with the `changes` of the lab's file in place of the built-in text."""
-        original = cls._built_in_wording()
+    def make_wording(
+        cls, settings: S, changes: Mapping[str, Any], begun_with: Mapping[str, str] | None = None
+    ) -> dict[str, str]:
+        """Return the checked wording, with the `changes` of the lab's file in place of the built-in text.
+
+        A resumed run keeps the wording that it has `begun_with`. Its font is found through the file again.
+        """
+        original = cls._built_in_wording(settings.language) | {**(begun_with or {}), "font": ""}
         texts = wording.replaced(original, changes, settings.wording)
         wording.check(texts, original, cls(settings, {"wording": texts}).values, settings.wording)
         return texts
+
+    @classmethod
+    def untranslated(cls, settings: S, changes: Mapping[str, Any]) -> list[str]:
+        """Return the entries that are in neither the protocol's language nor the lab's file."""
+        return wording.untranslated(cls._built_in_wording(), changes, settings.language)
 
     @classmethod
     def load_materials(cls, settings: S, real: bool) -> dict[str, Any]:
@@ -114,19 +124,31 @@ class Look(Generic[S]):
         """Return screens to load before the run even if the preflight check does not show them."""
         return []
 
+    def debrief(self, plan: Plan) -> list[str]:
+        """Return the sentences that tell the participant afterwards what there was to learn in `plan`."""
+        return []
+
     def placeholders(self) -> dict[str, str]:
         """Return what the wording can name: each setting, `x_cents` as money `x`, `keys.x` as `key_x`."""
-        values = {name: str(value) for name, value in self.settings if isinstance(value, int | float | str)}
+        values = {"finger_positions": ""}
+        values |= {name: str(value) for name, value in self.settings if isinstance(value, int | str)}
+        values |= {
+            name: self.format_number(value, "") for name, value in self.settings if isinstance(value, float)
+        }
         for name, value in self.settings:
             if name.endswith("_cents") and isinstance(value, int):
                 values[name.removesuffix("_cents")] = self.money(value)
         for name, seconds in self.settings.timing:
-            number = "–".join(f"{end:g}" for end in sorted(set(ends(seconds))))
+            number = "–".join(self.format_number(end) for end in sorted(set(ends(seconds))))
             unit = self.wording["shared.second" if number == "1" else "shared.seconds"]
             values = {name: number, f"{name}_seconds": wording.fill(unit, {"number": number})} | values
         for name, key in self.settings.keys:
             values[f"key_{name}"] = self.wording.get(f"keys.{key}", key.upper())
         return values
+
+    def format_number(self, value: float, form: str = "g") -> str:
+        """Return a number with the wording's decimal sign. `form` is as in Python's `format`."""
+        return format(value, form).replace(".", self.wording["shared.decimal_sign"])
 
     def money(self, cents: int) -> str:
         """Return an amount, given in hundredths of the currency, in the wording's form."""
@@ -140,7 +162,7 @@ class Look(Generic[S]):
         if text is None:
             name = type(self).__name__
             raise TaskError(f"{name} has no text for {key!r}.", "Add it to its `pages` or `words`.")
-        return wording.fill(text, {**self.values, **values})
+        return wording.fill(text, {**self.values, **values}).strip()
 
     def text(
         self, text: str, height: float = 0.62, colour: str = "", bold: bool = False, wrap: float = 23

@@ -11,6 +11,7 @@ from stimuli.canvas import Point
 from stimuli.figures import Drawing
 from tasks.errors import TaskError
 
+SUFFIXES = (".bmp", ".tif", ".tiff", ".jpg", ".jpeg", ".png")
 SRGB_WEIGHTS = (0.2126, 0.7152, 0.0722)
 LIGHT = [v / 255 / 12.92 if v <= 10 else ((v / 255 + 0.055) / 1.055) ** 2.4 for v in range(256)]
 

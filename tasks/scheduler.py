@@ -1,16 +1,16 @@
 """The trial scheduler: the order of a run's parts, its outcome draws, timeouts and the balance."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from itertools import chain, islice
+from itertools import chain, count, islice
 from types import SimpleNamespace
 from typing import Any
 
-from tasks import instructions
+from tasks import instructions, practice, screens
 from tasks.errors import TaskError
 from tasks.markers import marker_table, practice_name
-from tasks.screens import Fixation, Goodbye, Paused, PracticeStarts, Ready, Rest, TaskStarts, TooSlow
+from tasks.screens import Fixation, Goodbye, Mistimed, Paused, Ready, TooSlow
 from tasks.settings import CONTINUE_KEY, MOST_TRIALS, ends
 from tasks.steps import Ask, Show, Steps
 from tasks.task import Plan, Setup, Task, Trial
@@ -19,6 +19,8 @@ from tasks.task import Plan, Setup, Task, Trial
 class Phase(StrEnum):
     INSTRUCTIONS = "instructions"
     PRACTICE = "practice"
+    PRACTICE_REPEATS = "practice_repeats"
+    PRACTICE_FAILED = "practice_failed"
     QUESTIONS = "questions"
     BLOCK = "block"
     TRIAL = "trial"
@@ -30,7 +32,13 @@ class Phase(StrEnum):
     SETTLE = "settle"
 
 
-TRAINING = (Phase.INSTRUCTIONS, Phase.PRACTICE, Phase.QUESTIONS)
+TRAINING = (
+    Phase.INSTRUCTIONS,
+    Phase.PRACTICE,
+    Phase.PRACTICE_REPEATS,
+    Phase.PRACTICE_FAILED,
+    Phase.QUESTIONS,
+)
 TRIALS = (Phase.PRACTICE, Phase.TRIAL)
 UNPLANNED = (Phase.READY, Phase.PAUSE, Phase.SETTLE)
 
@@ -46,7 +54,7 @@ class Part:
 
 
 def draw_plans(task: Task[Any], setup: Setup) -> dict[Phase, Plan]:
-    """Make every random draw of a run: for its trials and for its practice."""
+    """Make every random draw of a run: for its trials, and for its practice, whose rounds are all alike."""
 
     def jittered(plan: Plan) -> Plan:
         return replace(plan, jitters=setup.chance.jitters(sum(map(len, plan.blocks)), task.settings.timing))
@@ -54,9 +62,13 @@ def draw_plans(task: Task[Any], setup: Setup) -> dict[Phase, Plan]:
     main = task.plan(setup)
     if not 1 <= sum(map(len, main.blocks)) <= MOST_TRIALS:
         raise TaskError(f"A run has 1 to {MOST_TRIALS:,} trials.", "Change the number in the protocol.")
-    main, practice = jittered(main), task.plan_practice(setup)
-    first = list(islice(chain.from_iterable(practice.blocks), task.settings.practice_trials))
-    return {Phase.TRIAL: main, Phase.PRACTICE: jittered(replace(practice, blocks=[first]))}
+    main, other = jittered(main), task.plan_practice(setup)
+    first = list(islice(chain.from_iterable(other.blocks), task.settings.practice_trials))
+    return {Phase.TRIAL: main, Phase.PRACTICE: jittered(replace(other, blocks=[first]))}
+
+
+def _outcome_draws(plan: Plan) -> dict[str, Iterator[float]]:
+    return {name: iter(draws) for name, draws in plan.luck.items()}
 
 
 class Scheduler:
@@ -71,9 +83,9 @@ class Scheduler:
         self._markers = marker_table(task)
         self._seconds = {name: ends(span)[0] for name, span in self.settings.timing}
         self._values = {phase: list(chain.from_iterable(plan.blocks)) for phase, plan in plans.items()}
-        self._draws = {
-            phase: {name: iter(draws) for name, draws in plan.luck.items()} for phase, plan in plans.items()
-        }
+        self._draws = {phase: _outcome_draws(plan) for phase, plan in plans.items()}
+        self.has_responses = self._has_responses()
+        self._round, self._operator_choice = practice.Round(), practice.GO_ON
         self._parts = self._lay_out()
         self._upcoming = next(self._parts, None)
 
@@ -99,10 +111,17 @@ class Scheduler:
         self.status = "complete"
         return self._trial(part) if part.phase in TRIALS else self._between_trials(part)
 
+    def _has_responses(self) -> bool:
+        """Look for a response window in the trials. The task is a new one, since playing may change it."""
+        task, draws = type(self.task)(self.settings), _outcome_draws(self.plans[Phase.TRIAL])
+        trials = (
+            self._trial_at(Phase.TRIAL, index, draws) for index in range(len(self._values[Phase.TRIAL]))
+        )
+        return any(isinstance(step, Ask) for trial in trials for step in task.play(trial))
+
     def _lay_out(self) -> Iterator[Part]:
-        practice = range(1, len(self._values[Phase.PRACTICE]) + 1)
         yield Part(Phase.INSTRUCTIONS)
-        yield from (Part(Phase.PRACTICE, number) for number in practice)
+        yield from self._lay_out_practice()
         yield Part(Phase.QUESTIONS)
         done = 0
         for block, trials in enumerate(self.plans[Phase.TRIAL].blocks, 1):
@@ -113,12 +132,44 @@ class Scheduler:
             done += len(trials)
         yield Part(Phase.GOODBYE)
 
+    def _lay_out_practice(self) -> Iterator[Part]:
+        """Each part is chosen when the one before it is over. A practice trial's block is its round."""
+        size, most_rounds = len(self._values[Phase.PRACTICE]), self.settings.practice_rounds
+        for number in count(1):
+            self._round = practice.Round()
+            self._draws[Phase.PRACTICE] = _outcome_draws(self.plans[Phase.PRACTICE])
+            for trial in range((number - 1) * size + 1, number * size + 1):
+                yield Part(Phase.PRACTICE, trial, number if most_rounds else None)
+            if not (most_rounds and self._mistakes()):
+                return
+            if number % most_rounds:
+                yield Part(Phase.PRACTICE_REPEATS, block=number)
+                continue
+            yield Part(Phase.PRACTICE_FAILED, block=number)
+            if self._operator_choice == practice.GO_ON:
+                return
+            yield Part(Phase.INSTRUCTIONS)
+
+    def _mistakes(self) -> tuple[str, ...]:
+        return self._round.mistakes(self.settings.practice_criterion)
+
+    def _trial_at(self, phase: Phase, index: int, draws: Mapping[str, Iterator[float]]) -> Trial:
+        plan, index = self.plans[phase], index % len(self._values[phase])
+        timing = SimpleNamespace(**self._seconds | {name: all_[index] for name, all_ in plan.jitters.items()})
+        return Trial({**plan.given, **self._values[phase][index]}, timing, draws, self.balance_cents)
+
     def _trial(self, part: Part) -> Steps:
         assert part.trial is not None
-        plan, index = self.plans[part.phase], part.trial - 1
-        timing = SimpleNamespace(**self._seconds | {name: all_[index] for name, all_ in plan.jitters.items()})
-        values = {**plan.given, **self._values[part.phase][index]}
-        steps = self.task.play(Trial(values, timing, self._draws[part.phase], self.balance_cents))
+        trial = self._trial_at(part.phase, part.trial - 1, self._draws[part.phase])
+        steps = self.task.play(trial)
+        if part.phase is Phase.PRACTICE and self.settings.practice_rounds:
+            steps = practice.with_timing_messages(steps, self.task.mistimed, self.task_keys, trial.timing)
+            yield from self._steps(steps, part, trial.timing)
+            self._round.statuses.append(self.status)
+        else:
+            yield from self._steps(steps, part, trial.timing)
+
+    def _steps(self, steps: Steps, part: Part, timing: SimpleNamespace) -> Steps:
         press = None
         while True:
             try:
@@ -127,11 +178,16 @@ class Scheduler:
                 return
             if isinstance(step, Show):
                 press = None
+                if isinstance(step.screen, Mistimed):
+                    self.status = step.screen.mistake
                 yield from self._pay(step, part)
                 continue
             if step.then and step.then.cents:
                 raise TaskError("A `then` screen cannot pay.", "Yield a separate Show with the `cents`.")
             press = yield step
+            if part.phase is Phase.PRACTICE and not practice.is_watched(step):
+                self._round.asked = True
+                self._round.responded |= press is not None
             if press is None and (miss := step.miss):
                 self.status = miss.status
                 screen = TooSlow(miss.penalty_cents)
@@ -150,19 +206,32 @@ class Scheduler:
         keys, seconds = self.settings.keys, SimpleNamespace(**self._seconds)
         onward, operator = {keys.next: "next"}, {CONTINUE_KEY: "continue"}
         balance_cents = self.balance_cents if self.task.pays else None
+        passive = not self.has_responses
         match part.phase:
             case Phase.INSTRUCTIONS:
                 yield from instructions.show_pages(self.task.pages, keys)
                 if self._values[Phase.PRACTICE]:
-                    yield Ask(PracticeStarts(), onward)
+                    yield Ask(
+                        screens.PassivePracticeStarts() if passive else screens.PracticeStarts(), onward
+                    )
                     yield Show(Fixation(), seconds.settle)
+            case Phase.PRACTICE_REPEATS:
+                yield Ask(screens.PracticeRepeats(self._mistakes()), onward)
+                yield Show(Fixation(), seconds.settle)
+            case Phase.PRACTICE_FAILED:
+                # Two screens, since a participant who presses at everything would end the call at once.
+                yield Ask(screens.OperatorCalled(self._mistakes()), operator)
+                choices = {CONTINUE_KEY: practice.GO_ON, keys.next: practice.REPEAT}
+                self._operator_choice = (yield Ask(screens.OperatorChooses(), choices)).choice
             case Phase.QUESTIONS:
                 yield from instructions.ask_questions(self.task.questions, keys)
-                yield Ask(TaskStarts(), onward)
+                yield Ask(screens.PassiveTaskStarts() if passive else screens.TaskStarts(), onward)
             case Phase.BLOCK:
                 yield Show(Fixation(), seconds.settle, marker="block")
             case Phase.REST:
-                rest = Rest(part.block or 0, len(self.plans[Phase.TRIAL].blocks), balance_cents)
+                shown_cents = balance_cents if self.task.balance_in_rests else None
+                kind = screens.PassiveRest if passive else screens.Rest
+                rest = kind(part.block or 0, len(self.plans[Phase.TRIAL].blocks), shown_cents)
                 if self.attended:
                     yield Ask(rest, onward, marker="rest")
                 else:

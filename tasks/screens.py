@@ -15,8 +15,14 @@ class TooSlow(Screen):
     penalty_cents: int
 
 
+class Mistimed(Screen):
+    """The message of the practice after a press that was "too_early" or "too_slow"."""
+
+    mistake: str
+
+
 class Rest(Screen):
-    """`balance_cents` is None in a task without money."""
+    """`balance_cents` is None if no balance is shown."""
 
     block: int
     blocks: int
@@ -60,6 +66,35 @@ class PracticeStarts(Screen):
 
 
 class TaskStarts(Screen):
+    pass
+
+
+class PracticeRepeats(Screen):
+    """`mistakes` says why: "too_early", "too_slow" or "no_response"."""
+
+    mistakes: tuple[str, ...]
+
+
+class OperatorCalled(Screen):
+    """The practice was not passed. Only the operator's key goes on, to `OperatorChooses`."""
+
+    mistakes: tuple[str, ...]
+
+
+class OperatorChooses(Screen):
+    """Start the task, or repeat the instructions and the practice."""
+
+
+# In a task without responses, these three show no keys. The journal does not tell them from the others.
+class PassivePracticeStarts(PracticeStarts, kind="practice_starts"):
+    pass
+
+
+class PassiveTaskStarts(TaskStarts, kind="task_starts"):
+    pass
+
+
+class PassiveRest(Rest, kind="rest"):
     pass
 
 

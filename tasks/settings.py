@@ -21,6 +21,10 @@ MOST_TRIALS = 100_000
 CONTINUE_KEY, PAUSE_KEY = "return", "escape"
 # Two swapped letters in a word of four are this similar. Unrelated names are less so.
 MISSPELLING_SIMILARITY = 0.75
+LANGUAGES = {"en": "English", "de": "German", "fr": "French", "es": "Spanish", "nl": "Dutch"}
+# Marks a setting that is newer than the first release. Its default in the class is what cuelock did before
+# the setting existed, and serves the journals that lack it. Today's value is in the built-in protocol.
+ADDED = object()
 
 Span = float | list[float]
 
@@ -84,6 +88,14 @@ def _key(value: Any) -> str:
     name = str(value).strip().lower()
     if name in (CONTINUE_KEY, PAUSE_KEY):
         raise ValueError("this key is reserved for the operator")
+    return name
+
+
+def _language(value: Any) -> str:
+    name = str(value).strip().lower()
+    if name not in ("", *LANGUAGES):
+        codes = ", ".join(f'"{code}" ({language})' for code, language in LANGUAGES.items())
+        raise ValueError(f"choose {codes}, or name a file for another language in `wording`")
     return name
 
 
@@ -193,9 +205,12 @@ class Settings(Section):
     hourly_cents: Cents
     currency: Annotated[str, Field(min_length=1, max_length=8)]
     practice_trials: Annotated[int, Field(ge=0, le=100)]
+    practice_rounds: Annotated[int, Field(ge=0, le=20), ADDED] = 0
+    practice_criterion: Annotated[Probability, ADDED] = 0.75
     max_silent_trials: Count
     stimulus_deg: Degrees
     background: Annotated[str, _matching("#[0-9A-Fa-f]{6}", 'write a colour like "#404040"')]
+    language: Annotated[str, PlainValidator(_language), ADDED] = ""
     wording: Location
     timing: Timing
     keys: Keys
@@ -204,6 +219,12 @@ class Settings(Section):
     def locations(cls) -> list[str]:
         """Return the settings that name a file or a folder."""
         return [name for name, field in cls.model_fields.items() if _LOCATED in field.metadata]
+
+    @classmethod
+    def values_before_added(cls) -> dict[str, Any]:
+        """Return the value of each `ADDED` setting for a journal that lacks it, whatever a subclass sets."""
+        fields = (item for base in cls.__mro__ for item in getattr(base, "model_fields", {}).items())
+        return {name: field.default for name, field in fields if ADDED in field.metadata}
 
     def require_whole_cards(self, probabilities: Iterable[float]) -> None:
         """Refuse a deck that cannot hold each probability exactly."""

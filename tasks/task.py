@@ -142,6 +142,11 @@ class Task(ABC, Generic[S]):
         The first code of the five markers that every task has.
     pays : bool
         Whether the task has a balance.
+    balance_in_rests : bool
+        Whether the rests show that balance.
+    mistimed : dict of str to str
+        The `stray` columns that stand for "too_early" or "too_slow". In the practice, such a press ends the
+        trial with that message and that status.
     once_per_person : bool
         Whether a second protocol of this task for one person needs a confirmation.
     """
@@ -158,6 +163,8 @@ class Task(ABC, Generic[S]):
     questions: Mapping[str, str] = {}
     first_shared_code = 1
     pays = True
+    balance_in_rests = True
+    mistimed: Mapping[str, str] = {}
     once_per_person = False
 
     def __init__(self, settings: S) -> None:
@@ -197,5 +204,8 @@ class Task(ABC, Generic[S]):
         }
 
     def debrief(self, plan: Plan) -> list[str]:
-        """Return the sentences that tell the participant afterwards what there was to learn in `plan`."""
+        """Return the sentences that tell the participant afterwards what there was to learn in `plan`.
+
+        A debrief that can be translated belongs in the look's `debrief`.
+        """
         return []

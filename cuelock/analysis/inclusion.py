@@ -13,7 +13,14 @@ from tasks.settings import flatten
 # These change nothing in a trial, so runs that differ only in them are pooled.
 NOT_DESIGN = (
     *("keys.", "wording.", "faces.", "currency.", "hourly_cents.", "start_cents.", "practice_trials."),
-    *("max_silent_trials.", "timing.unattended_rest.", "timing.goodbye."),
+    *(
+        "practice_rounds.",
+        "practice_criterion.",
+        "language.",
+        "max_silent_trials.",
+        "timing.unattended_rest.",
+        "timing.goodbye.",
+    ),
 )
 
 

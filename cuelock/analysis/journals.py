@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from cuelock.analysis.loading import analysis_of, find_task
+from cuelock.analysis.loading import analysis_of, find_task, values_before_added
 from cuelock.analysis.runs import LeftOut, Run
 from cuelock.data.bids import applied_timing_tests
 from cuelock.data.folder import REAL, DataFolder
@@ -160,6 +160,7 @@ def read_run(path: Path, task: str, session: str | None = None) -> Run | LeftOut
             # Of the plans only what all trials share is needed, and the rest is most of a header's size.
             header: dict[str, Any] = journal.header | {"given": journal.header["plans"]["trial"]["given"]}
             del header["plans"]
+            header["settings"] = values_before_added(path, task) | header["settings"]
             header["applied_timing_tests"] = applied_timing_tests(path)
             who, label, planned = header["participant"], header["label"], header["trials"]
             return Run(
@@ -214,4 +215,6 @@ def _counts(journal: Journal) -> dict[str, float | None]:
         "smallest_cell": min(progress.cells.values(), default=None),
         "fast_trials": len(progress.fast_trials),
         "wrong_answers": progress.wrong_answers.total(),
+        "practice_rounds": progress.practice.rounds or None,
+        "practice_passed": int(progress.practice.passed) if progress.practice.rounds else None,
     }

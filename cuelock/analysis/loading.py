@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 from pkgutil import resolve_name
+from typing import Any
 
 from cuelock.analysis.interface import Analysis
 from cuelock.analysis.runs import Run
@@ -13,6 +14,7 @@ from cuelock.data.locations import file_name, locate
 from cuelock.data.tables import FAST_RESPONSE, is_fast_response
 from cuelock.errors import BadInput
 from cuelock.experiment import load_experiment
+from tasks.settings import Settings
 
 
 def find_task(journal: Path, task: str) -> str | None:
@@ -53,3 +55,9 @@ def import_table(path: Path, columns: Mapping[str, str]) -> tuple[list[Run], lis
                         row["rt"] = None
             return imported
     raise BadInput(f"No built-in task can read {path}.", "Give a data folder.")
+
+
+def values_before_added(journal: Path, task: str) -> dict[str, Any]:
+    """Return what an older journal's run used for the settings that it lacks."""
+    found = find_task(journal, task)
+    return (load_experiment(found).rules.settings_type if found else Settings).values_before_added()

@@ -16,6 +16,7 @@ from cuelock.running.preflight import preflight_check
 from hardware.display import Window
 from hardware.rig import Rig
 from stimuli.composition import require_fit
+from stimuli.wording import untranslated_warning
 
 LEAST_FREE_MB, AMPLE_FREE_MB = 50, 1000
 
@@ -41,6 +42,8 @@ def check_protocols(session: SessionProtocol, rig: Rig) -> Iterator[Item]:
             materials = protocol.materials(real=True)
             look = protocol.experiment.look(settings, materials)
             yield from (Item(title, OK, text) for title, text in look.describe_materials().items())
+            if warning := untranslated_warning(materials):
+                yield Item(f"Wording of {settings.label}", WARNING, *warning)
             name = f"Preflight check of {settings.label}"
             header = draw_header(session.name, protocol, person, rig, materials, 0, REAL)
             screens = preflight_check(protocol, header, rig)

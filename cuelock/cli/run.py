@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from typer import Option
 
 from cuelock.cli.options import Changes, DataPath, ProtocolName, RigPath, Seed, SessionLabel, pairs
+from cuelock.command_result import add_result
 from cuelock.errors import Quit
 
 
@@ -40,6 +41,7 @@ def run(
     from cuelock.data.participants import clean_id
     from cuelock.running.preparation import RunRequest, prepare_runs
     from cuelock.running.session import print_payment, run_session, write_and_summarise
+    from stimuli.wording import untranslated_warning
 
     mode = DRY_RUN if dry_run else REAL
     root = data or DEFAULT_FOLDERS[mode]
@@ -59,6 +61,9 @@ def run(
     )
     with ExitStack() as locks:
         runs = prepare_runs(request, locks)
+        for cause, remedy in filter(None, (untranslated_warning(one.look.materials) for one in runs)):
+            print(f"Warning: {cause} {remedy}")
+            add_result(warning=f"{cause} {remedy}")
         # After a crash, a finished run may still lack its tables.
         folder, who = DataFolder(root), clean_id(participant)
         session = folder.choose_session(who, session)

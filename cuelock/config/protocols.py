@@ -20,7 +20,7 @@ from cuelock.data.locations import locate
 from cuelock.errors import BadInput
 from cuelock.experiment import Experiment, load_experiment, load_script
 from hardware.keyboard import KEY_NAMES
-from tasks.settings import Settings, flatten, nearest_name
+from tasks.settings import ADDED, Settings, flatten, nearest_name
 from tasks.task import Task
 
 EXTENDS_EXAMPLE = f'extends = "{BUILT_IN_PROTOCOLS[0]}"'
@@ -39,11 +39,14 @@ class Protocol:
     settings: Settings
     defaults: Collection[str] = field(default=(), compare=False)
 
-    def with_defaults_of(self, recorded: Mapping[str, Any]) -> "Protocol":
-        """Restore the script's defaults as they were when a run began, to resume it."""
+    def with_defaults_of(self, recorded: Mapping[str, Any], *, only_added: bool = False) -> "Protocol":
+        """Restore the settings added since a run began, and the script's defaults, as they were then."""
         values, locations = self.settings.model_dump(), self.settings.locations()
+        values |= {
+            name: then for name, then in self.settings.values_before_added().items() if name not in recorded
+        }
         for name, value in flatten(recorded):
-            if name in self.defaults and name not in locations:
+            if name in self.defaults and name not in locations and not only_added:
                 values = _merge(values, _nested(name, value))
         return replace(self, settings=type(self.settings).model_validate_json(encode(values)))
 
@@ -54,11 +57,20 @@ class Protocol:
     def rules(self) -> Task[Any]:
         return self.experiment.rules(self.settings)
 
-    def materials(self, *, real: bool) -> dict[str, Any]:
-        """Read and check the wording and the stimulus files, and return them as the journal stores them."""
+    def materials(self, *, real: bool, begun_with: Mapping[str, str] | None = None) -> dict[str, Any]:
+        """Read and check the wording and the stimulus files, and return them as the journal stores them.
+
+        `begun_with` is the wording of a run to resume, which takes the place of the built-in text.
+        """
         look, settings = self.experiment.look, self.settings
         changes = read_toml(Path(settings.wording), allow_line_breaks=True) if settings.wording else {}
-        return {"wording": look.make_wording(settings, changes)} | look.load_materials(settings, real)
+        texts = {"wording": look.make_wording(settings, changes, begun_with)}
+        untranslated = look.untranslated(settings, changes)
+        return (
+            texts
+            | ({"untranslated": untranslated} if untranslated else {})
+            | look.load_materials(settings, real)
+        )
 
 
 @dataclass(frozen=True)
@@ -251,8 +263,9 @@ def restore_protocol(journal: Journal) -> Protocol:
     """Rebuild the protocol that a journal holds. A lab's script that has moved is sought in this folder."""
     task, settings = journal.header["task"], journal.header["settings"]
     task = task if task in BUILT_IN_TASKS else str(locate(journal.path, task))
+    kind = load_experiment(task).rules.settings_type
     # As JSON, in which a list may stand for a tuple.
-    return Protocol(task, load_experiment(task).rules.settings_type.model_validate_json(encode(settings)))
+    return Protocol(task, kind.model_validate_json(encode(kind.values_before_added() | settings)))
 
 
 def is_built_in(name: str) -> bool:
@@ -343,7 +356,7 @@ def _class_defaults(model: type[BaseModel]) -> dict[str, Any]:
     for name, setting in model.model_fields.items():
         if isinstance(setting.annotation, type) and issubclass(setting.annotation, BaseModel):
             values[name] = _class_defaults(setting.annotation)
-        if not setting.is_required():
+        if not setting.is_required() and ADDED not in setting.metadata:
             default = setting.get_default(call_default_factory=True)
             default = default.model_dump() if isinstance(default, BaseModel) else default
             values[name] = _merge(values.get(name), default)

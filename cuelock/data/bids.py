@@ -53,6 +53,8 @@ _PHASES = {
     "ready": "Waiting for the operator to start",
     "instructions": "The instructions",
     "practice": "A practice trial",
+    "practice_repeats": "The notice between two rounds of practice",
+    "practice_failed": "Waiting for the operator, since the practice was not passed",
     "questions": "The questions on the instructions",
     "block": "The fixation that starts a block",
     "trial": "A real trial",

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from cuelock.data.journal import Event, Journal
+from cuelock.data.practice_progress import PracticeProgress
 from cuelock.data.tables import FASTEST_RT_S, FOCUS, is_fast_response
 from tasks.settings import format_money
 from tasks.task import ENOUGH_TRIALS
@@ -29,6 +30,7 @@ class Progress:
         self.focus_lost_trials: set[int] = set()
         self.usable: Counter[str] = Counter()
         """For each marker, how often it came on its frame and reached every output."""
+        self.practice = PracticeProgress(header["settings"])
         self.problem = ""
         """Why the run is paused or has quit."""
         self.finished = False
@@ -45,6 +47,7 @@ class Progress:
 
     def add(self, events: Iterable[Event]) -> None:
         for event in events:
+            self.practice.add(event)
             match event["event"]:
                 case "screen":
                     self._add_screen(event)
@@ -73,6 +76,8 @@ class Progress:
             self._trial_seconds += elapsed
         self.phase, shows = event["phase"], event.get("shows", {})
         self.problem = shows["problem"] if self.phase == "pause" else ""
+        if self.phase == "practice_failed":
+            self.problem = self.practice.call_for_operator()
         self.balance_cents += event.get("cents", 0)
         if self.phase == "questions" and shows.get("correct") is False:
             self.wrong_answers[shows["name"]] += 1
@@ -131,6 +136,7 @@ class Progress:
             f"Dropped frames: {self.late_frames}. "
             f"Markers: {self.markers_sent}, {self.markers_delayed} delayed, {self.markers_lost} lost.",
             *self._doubtful_responses(),
+            *self.practice.summary(),
             *(() if brief else (*self._usable_trials(), *self.warnings(), *self._wrong_answers())),
             *([f"Balance: {self.money(self.balance_cents)}."] if self.header["pays"] else []),
         ]

@@ -18,6 +18,8 @@ PHASE_TEXTS = {
     "ready": "Start the EEG recording, then press Enter.",
     "trial": "Running. Escape pauses after this trial; twice quits.",
     "practice": "Practice.",
+    "practice_repeats": "The practice is repeated.",
+    "practice_failed": "The participant needs your help.",
     "instructions": "The participant reads the instructions.",
     "questions": "The participant answers the comprehension questions.",
     "rest": "Resting. The participant continues when ready.",

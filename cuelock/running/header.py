@@ -44,6 +44,7 @@ def draw_header(
     task, label = protocol.rules(), protocol.settings.label
     rng = RandomGenerator(run_seed(seed, person.id, label, person.session_number))
     plans = draw_plans(task, Setup(person.id, rng, person.kept, materials, person.session_number))
+    look = protocol.experiment.look(protocol.settings, materials)
     header = {
         "format": FORMAT,
         "participant": person.id,
@@ -61,7 +62,7 @@ def draw_header(
         "player": None,
         "pays": task.pays,
         "flags_fast_responses": True,
-        "debrief": task.debrief(plans[Phase.TRIAL]),
+        "debrief": task.debrief(plans[Phase.TRIAL]) or look.debrief(plans[Phase.TRIAL]),
         "software": software(),
         "rig": rig.model_dump(),
         "settings": protocol.settings.model_dump(),

@@ -137,9 +137,12 @@ def prepare_runs(request: RunRequest, locks: ExitStack) -> list[PreparedRun]:
     runs = []
     for protocol, path in zip(protocols, paths, strict=True):
         found = materials[protocol.settings.label]
+        if older := _begun_by_older_version(protocol, journals):
+            protocol = protocol.with_defaults_of(older.header["settings"], only_added=True)
+            found = protocol.materials(real=real, begun_with=older.header["materials"]["wording"])
         if journal := journals.get(path):
             protocol = protocol.with_defaults_of(journal.header["settings"])
-            found = protocol.materials(real=real) if protocol.defaults else found
+            found = protocol.materials(real=real, begun_with=journal.header["materials"]["wording"])
             _require_unchanged(journal, protocol, found)
             if journal.finished:
                 continue
@@ -192,6 +195,15 @@ def _require_resume_as_needed(
                 "Use another ID, or another --session (--resume is for an unfinished run).",
             )
         raise BadInput(f"{participant} has begun {name}.", "Add --resume to continue, or use another ID.")
+
+
+def _begun_by_older_version(protocol: Protocol, journals: Mapping[Path, Journal]) -> Journal | None:
+    """Return the session's journal of this task that lacks a setting. The task's other runs follow it."""
+    added = protocol.settings.values_before_added().keys()
+    same_task = (
+        one for one in journals.values() if file_name(one.header["task"]) == file_name(protocol.task)
+    )
+    return next((journal for journal in same_task if added - journal.header["settings"].keys()), None)
 
 
 def _require_unchanged(journal: Journal, protocol: Protocol, materials: Mapping[str, Any]) -> None:

@@ -106,7 +106,9 @@ class Runner:
         result = {"status": status, "balance_cents": self._scheduler.balance_cents}
         self._recorder.append({"event": "end", "t": presenter.now(), **place(part), **result})
         self._scheduler.leave(part, cut=cut)
-        if part.phase in TRIALS and self._options.pause_without_responses:
+        if part.phase in (Phase.PRACTICE_REPEATS, Phase.PRACTICE_FAILED):
+            self._silent_trials = 0
+        if part.phase in TRIALS and self._options.pause_without_responses and self._scheduler.has_responses:
             self._silent_trials = self._silent_trials + 1 if presenter.presses == presses_before else 0
 
     def _await_operator(self, part: Part) -> None:

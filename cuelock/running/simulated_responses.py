@@ -8,6 +8,7 @@ from cuelock.running.header import run_seed
 from cuelock.running.presenter import Watcher
 from hardware.virtual import ScriptedKeyboard
 from tasks.players import Player
+from tasks.practice import is_watched
 from tasks.random_draws import RandomGenerator
 from tasks.scheduler import Part, Phase
 from tasks.steps import Ask, Show
@@ -34,7 +35,7 @@ def connect_player(player: Player, keyboard: ScriptedKeyboard) -> Watcher:
         if part.phase is Phase.TRIAL:
             player.see(step.screen)
             player.read_facts(part.trial or 0, step.facts or {})
-        if not isinstance(step, Ask) or part.phase is Phase.PAUSE:
+        if not isinstance(step, Ask) or part.phase is Phase.PAUSE or is_watched(step):
             return
         if part.phase is Phase.TRIAL:
             answer = player.answer(step)

@@ -1,7 +1,7 @@
 """The casino's screens and the pictures in its instructions."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from stimuli.casino.machines import EXTENT, GREY, Bar, Machine, Points, Wall
@@ -9,11 +9,13 @@ from stimuli.doors import Door
 from stimuli.figures import Cross, Placed, Scene
 from stimuli.layout import column, resized, row
 from stimuli.look import Look
+from stimuli.wording import fill
 from tasks.casino.rules import Casino, Doors, Machines
 from tasks.casino.settings import POINTS, SIDES, SLOTS, CasinoSettings
 from tasks.errors import TaskError
 from tasks.screens import Goodbye, Rest, TooSlow
 from tasks.steps import Screen
+from tasks.task import Plan
 
 # Equal in sRGB luminance, so that the outcome changes the bar's hue and nothing else.
 BARS = {"neutral": "#868686", "green": "#009C10", "red": "#FF3232"}
@@ -24,7 +26,7 @@ MARGIN, BAR_ROOM = 0.05, 0.2
 
 @dataclass(frozen=True)
 class Decor:
-    """A room. Its machines differ in lightness or from blue to yellow, which colour-blind people see."""
+    """A room, with the colours of its machines, which colour-blind people can tell apart."""
 
     style: str
     wall: str
@@ -36,6 +38,13 @@ DECOR = {
     "right": Decor("stepped", "#33231A", ("#F0962A", "#56C8F5", "#FFF3C4", "#8234D6")),
     "practice": Decor("plain", "#262626", ("#F4F4F4", "#2A3FA8", "#C77DF0", "#C9AE4E")),
 }
+# With these, the whole machines of a casino have equal mean sRGB luminance. The practice is not analysed.
+MATCHED_DECOR = DECOR | {
+    "left": replace(DECOR["left"], machines=("#84A5C6", "#F28714", "#BA9F5D", "#C684FF")),
+    "right": replace(DECOR["right"], machines=("#ED8A1E", "#48AEC6", "#9996FF", "#C39C66")),
+}
+# The paper has index fingers on the first two and thumbs on the others.
+PAPER_KEYS = dict(zip(SLOTS + SIDES, "fjcmfj", strict=True))
 
 
 class CasinoLook(Look[CasinoSettings]):
@@ -59,11 +68,33 @@ class CasinoLook(Look[CasinoSettings]):
         numbers = {"points": POINTS, "bad_points": bad, "best_total": 2 * good, "worst_total": 2 * bad}
         numbers["total_rounds"] = self.settings.blocks * self.settings.trials_per_block
         colours = {"win_colour": self.settings.win_colour, "loss_colour": self.settings.loss_colour}
+        values = super().placeholders()
+        if PAPER_KEYS.items() <= dict(self.settings.keys).items():
+            values["finger_positions"] = fill(self.wording["casino.finger_positions"], values)
         return (
-            super().placeholders()
+            values
             | {name: str(number) for name, number in numbers.items()}
             | {name: self.wording[f"casino.{colour}"] for name, colour in colours.items()}
         )
+
+    def debrief(self, plan: Plan) -> list[str]:
+        def percent(probability: float) -> str:
+            return self.format_number(100 * probability, ".3g")
+
+        rules = self.settings
+        odds = {
+            "better": percent(rules.better_casino_probability),
+            "worse": percent(rules.worse_casino_probability),
+        }
+        lines = [
+            self.say("debrief.purpose"),
+            self.say(f"debrief.better_{plan.given['better_casino']}", **odds),
+        ]
+        for side, machines in plan.given["odds"].items():
+            lines.append(
+                self.say(f"debrief.machines_{side}", **{slot: percent(p) for slot, p in machines.items()})
+            )
+        return lines
 
     def scene(self, screen: Screen) -> Scene:
         size = self.settings.stimulus_deg
@@ -84,7 +115,8 @@ class CasinoLook(Look[CasinoSettings]):
 
     def _room(self, screen: Machines) -> Iterator[Placed]:
         size, (width, height) = self.settings.stimulus_deg, self.settings.scene_deg
-        decor, points = DECOR["practice" if screen.practice else screen.casino], dict(screen.points)
+        rooms = MATCHED_DECOR if self.settings.match_luminance else DECOR
+        decor, points = rooms["practice" if screen.practice else screen.casino], dict(screen.points)
         yield Wall(width, height, decor.wall, decor.style).at()
         for slot, colour in zip(SLOTS, decor.machines, strict=True):
             lit, pulled = screen.playing in (None, slot), slot == screen.playing or slot in points

@@ -14,11 +14,10 @@ from PIL import Image, ImageOps
 
 from stimuli.canvas import Point
 from stimuli.figures import Drawing
-from stimuli.pictures import LIGHT, SRGB_WEIGHTS, read_picture, sha256
+from stimuli.pictures import LIGHT, SRGB_WEIGHTS, SUFFIXES, read_picture, sha256
 from tasks.errors import TaskError, join_problems
 
 EXPRESSIONS = ("happy", "angry")
-SUFFIXES = (".bmp", ".tif", ".tiff", ".jpg", ".jpeg", ".png")
 MOST_FILES = 50_000
 DRAWN_OF_EACH_SEX = 18
 FACE_LUMINANCE = 0.25

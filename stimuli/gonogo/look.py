@@ -1,59 +1,29 @@
 """The Go/No-Go screens and the pictures in their instructions."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from functools import cached_property
 from statistics import median
 from typing import Any
 
-from PIL import Image
-
-from stimuli.canvas import Point
 from stimuli.figures import Box, Cross, Disc, Drawing, Polygon, Scene
-from stimuli.gonogo import faces
+from stimuli.gonogo import cue_pictures, faces
 from stimuli.gonogo.portraits import Portrait
-from stimuli.gonogo.shapes import Shape
+from stimuli.gonogo.shapes import OUTLINES, Shape
+from stimuli.gonogo.signs import YELLOW, MatchedSign, Money
 from stimuli.layout import column, row
 from stimuli.look import Look
-from stimuli.pictures import luminance
-from stimuli.text import Text
+from stimuli.pictures import Picture, luminance
 from tasks.errors import TaskError
+from tasks.gonogo.cues import PER_SESSION, PRACTICE_SHAPES
 from tasks.gonogo.rules import Cue, GoNoGo, Outcome, Target
-from tasks.gonogo.settings import CONDITIONS, PRACTICE_SHAPES, GoNoGoSettings
-from tasks.screens import Goodbye, Rest
+from tasks.gonogo.settings import CONDITIONS, GoNoGoSettings
+from tasks.practice import MISTIMED
+from tasks.screens import Goodbye, Mistimed, Rest
 from tasks.steps import Screen
+from tasks.task import Plan
 
 CUE_COLOUR, PRACTICE_COLOUR = "#8CC8FF", "#D9A6F2"
-GREEN, RED, YELLOW = "#2FC24F", "#FF4A3D", "#F2D230"
 LIGHTEST_BACKGROUND = 0.3
-
-
-@dataclass(frozen=True)
-class Money(Drawing):
-    """A plus or minus and the currency's sign, together exactly `width` degrees wide."""
-
-    gain: bool
-    currency: str
-    width: float
-    font: str
-
-    @property
-    def size(self) -> Point:
-        return self.width, self.width * 0.75
-
-    def paint(self, px_per_deg: float) -> Image.Image:
-        width, height = self.pixels(px_per_deg)
-        colour = GREEN if self.gain else RED
-        text = Text(self.currency, self.width, colour, bold=True, wrap=1000, font=self.font)
-        letters = text.paint(px_per_deg)
-        letters = letters.crop(letters.getbbox())
-        letters.thumbnail((0.48 * width, height), Image.Resampling.LANCZOS)
-        arm, image = 0.42 * self.width, Image.new("RGBA", (width, height))
-        image.paste(letters, (width - letters.width, (height - letters.height) // 2))
-        for stroke in [Box(arm, arm / 4.5, colour), Box(arm / 4.5, arm, colour)][: 1 + self.gain]:
-            part = stroke.paint(px_per_deg)
-            image.paste(part, ((round(arm * px_per_deg) - part.width) // 2, (height - part.height) // 2))
-        return image
 
 
 class GoNoGoLook(Look[GoNoGoSettings]):
@@ -67,8 +37,9 @@ class GoNoGoLook(Look[GoNoGoSettings]):
                 f"The shapes and the white circle would hardly show on background = {settings.background!r}.",
                 'Choose one no lighter than "#949494".',
             )
+        cues = {"cue_pictures": cue_pictures.find(settings.cue_pictures)} if settings.cue_pictures else {}
         if settings.version == "monetary":
-            return {}
+            return cues
         if real and not settings.faces:
             raise TaskError(
                 "A real run of the social version needs faces.",
@@ -76,41 +47,65 @@ class GoNoGoLook(Look[GoNoGoSettings]):
                 'or faces = "drawn" to use the drawn faces.',
             )
         if settings.faces in ("", "drawn"):
-            return {"faces": faces.drawn(settings.women, settings.men)}
-        return {"faces": faces.find(settings.faces, settings.women, settings.men)}
+            return cues | {"faces": faces.drawn(settings.women, settings.men)}
+        return cues | {"faces": faces.find(settings.faces, settings.women, settings.men)}
 
     @classmethod
     def missing_folder(cls, settings: GoNoGoSettings) -> str | None:
         return "faces" if settings.version == "social" and not settings.faces else None
 
     def describe_materials(self) -> dict[str, str]:
-        people = self.materials.get("faces")
-        return {"Faces": f"{len(people)} people, each happy and angry."} if people else {}
+        described = {}
+        if people := self.materials.get("faces"):
+            described["Faces"] = f"{len(people)} people, each happy and angry."
+        if pictures := self.materials.get("cue_pictures"):
+            described["Cues"] = f"{len(pictures)} pictures. A session needs {PER_SESSION} new ones."
+        return described
 
     @classmethod
     def with_substitutes(cls, materials: Mapping[str, Any]) -> dict[str, Any]:
         people = {"faces": faces.with_substitutes(materials["faces"])} if "faces" in materials else {}
-        return super().with_substitutes(materials) | people
+        cues = {"cue_pictures": cue_pictures.still_there(materials.get("cue_pictures", {}))}
+        return super().with_substitutes(materials) | people | cues
+
+    def debrief(self, plan: Plan) -> list[str]:
+        """A lab's picture is called by the name of its file."""
+        lines = [self.say("debrief.purpose")]
+        for condition, cue in plan.given["shapes"].items():
+            name = self.say(f"shape.{cue}") if cue in OUTLINES else cue
+            lines.append(self.say(f"debrief.{condition}", shape=name))
+        return lines
 
     def placeholders(self) -> dict[str, str]:
-        percent = 100 * (1 - self.settings.misleading_probability)
+        misleading = 100 * self.settings.misleading_probability
+        percents = {"reliable_percent": 100 - misleading, "misleading_percent": misleading}
         rounds = len(CONDITIONS) * self.settings.trials_per_condition
-        return super().placeholders() | {"reliable_percent": f"{percent:.3g}", "total_rounds": str(rounds)}
+        return (
+            super().placeholders()
+            | {name: self.format_number(percent, ".3g") for name, percent in percents.items()}
+            | {"total_rounds": str(rounds)}
+        )
 
     def scene(self, screen: Screen) -> Scene:
-        size = self.settings.stimulus_deg
+        rules, size, font = self.settings, self.settings.stimulus_deg, self.wording["font"]
         match screen:
+            case Cue() if screen.shape not in OUTLINES:
+                # In a replay on another PC, the file's name stands in for a picture that is not there.
+                picture = self.materials["cue_pictures"].get(screen.shape)
+                return [Picture(picture["file"], size) if picture else self.text(screen.shape, wrap=size)]
             case Cue():
                 colour = PRACTICE_COLOUR if screen.shape in PRACTICE_SHAPES else CUE_COLOUR
                 return [Shape(screen.shape, size, colour)]
             case Target():
                 return [Disc(size, "#FFFFFF")]
+            case Outcome(face=None) if rules.match_luminance:
+                return [MatchedSign(screen.value, rules.currency, size, font, rules.background)]
             case Outcome(value=0):
                 return [Box(size, size / 7, YELLOW).at(0, side * size / 6) for side in (1, -1)]
             case Outcome(face=str(who)):
                 return [self._face(who, screen.value > 0)]
             case Outcome():
-                return [Money(screen.value > 0, self.settings.currency, size, self.wording["font"])]
+                return [Money(screen.value > 0, rules.currency, size, font)]
         return super().scene(screen)
 
     def _face(self, who: str, happy: bool) -> Drawing:
@@ -128,7 +123,10 @@ class GoNoGoLook(Look[GoNoGoSettings]):
 
     def preloaded_screens(self) -> Iterator[Screen]:
         balance = 0 if self.settings.version == "monetary" else None
-        yield from (Target(), Outcome(0, None), Rest(1, 2, balance), Goodbye(balance))
+        yield from (Target(), Outcome(0, None), Goodbye(balance))
+        yield Rest(1, 2, balance if self.settings.balance_in_breaks else None)
+        if self.settings.practice_trials:
+            yield from map(Mistimed, MISTIMED)
         for who in self.materials.get("faces", [None]):
             yield from (Outcome(1, who), Outcome(-1, who))
 
@@ -143,7 +141,8 @@ class GoNoGoLook(Look[GoNoGoSettings]):
         return [Box(size, size, self.settings.background), *parts]
 
     def _outcome(self, value: int, size: float) -> Scene:
-        return self._small(Outcome(value, next(iter(self.materials.get("faces", [None])))), size)
+        face = next(iter(self.materials.get("faces", [None]))) if value else None
+        return self._small(Outcome(value, face), size)
 
     def _captioned(self, scene: Scene, key: str) -> Scene:
         return column(scene, [self.text(self.say(key), 0.7, bold=True, wrap=7)], gap=0.2)

@@ -130,15 +130,3 @@ class Casino(Task[CasinoSettings]):
             return 0.5
         better = door.choice == trial["better_casino"]
         return self.settings.better_casino_probability if better else self.settings.worse_casino_probability
-
-    def debrief(self, plan: Plan) -> list[str]:
-        better, worse = self.settings.better_casino_probability, self.settings.worse_casino_probability
-        lines = [
-            "The task shows how the brain responds to feedback at two levels: points, and money.",
-            f"The better casino was on the {plan.given['better_casino']}: there, {POINTS} points won "
-            f"{better:.0%} of the time, against {worse:.0%}.",
-        ]
-        for side, odds in plan.given["odds"].items():
-            machines = ", ".join(f"{slot.replace('_', ' ')} {p:.0%}" for slot, p in odds.items())
-            lines.append(f"Chance of {POINTS} points in the {side} casino: {machines}.")
-        return lines

@@ -4,7 +4,20 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from tasks.settings import Cents, Count, Duration, Gap, Key, Keys, Probability, Settings, Size, Timing, ends
+from tasks.settings import (
+    ADDED,
+    Cents,
+    Count,
+    Duration,
+    Gap,
+    Key,
+    Keys,
+    Probability,
+    Settings,
+    Size,
+    Timing,
+    ends,
+)
 
 SIDES = ("left", "right")
 SLOTS = ("top_left", "top_right", "bottom_left", "bottom_right")
@@ -59,6 +72,7 @@ class CasinoSettings(Settings):
     door_penalty_cents: Cents
     slot_penalty_cents: Cents
     scene_deg: Size
+    match_luminance: Annotated[bool, ADDED] = False
     timing: CasinoTiming
     keys: CasinoKeys
 

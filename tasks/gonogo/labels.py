@@ -1,6 +1,8 @@
 """The Go/No-Go marker codes and the columns of its table."""
 
-from tasks.gonogo.settings import CONDITIONS, OUTCOMES, PRACTICE_SHAPES, SHAPES
+from tasks.gonogo.cues import PRACTICE_SHAPES, SHAPES
+from tasks.gonogo.settings import CONDITIONS, OUTCOMES
+from tasks.practice import TOO_EARLY, TOO_SLOW
 from tasks.task import Column, Marker
 
 BASE_CODE = {"monetary": 60, "social": 90}
@@ -43,4 +45,11 @@ COLUMNS = {
     "face": Column("The person whose face was shown as the outcome"),
     "early_press": _yes_no("Whether the key was pressed before the circle", default=0),
     "late_press": _yes_no("Whether the key was pressed after the circle had gone", default=0),
+}
+PICTURE_COLUMN = Column("The cue: the file name of the lab's picture, or a shape in the practice")
+
+MISTIMED = {"early_press": TOO_EARLY, "late_press": TOO_SLOW}
+STATUSES = {
+    TOO_EARLY: "In the practice only: ended by a press before the circle",
+    TOO_SLOW: "In the practice only: ended by a press just after the circle had gone",
 }

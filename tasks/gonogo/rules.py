@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from tasks.gonogo import labels
-from tasks.gonogo.settings import CONDITIONS, OUTCOMES, PRACTICE_SHAPES, SHAPES, GoNoGoSettings
+from tasks.gonogo.cues import PRACTICE_SHAPES, cues_of
+from tasks.gonogo.settings import CONDITIONS, OUTCOMES, GoNoGoSettings
 from tasks.screens import Blank, Fixation
 from tasks.steps import Ask, Screen, Show, Steps
 from tasks.task import Plan, Setup, Task, Trial
@@ -27,7 +28,7 @@ class Outcome(Screen):
 
 class GoNoGo(Task[GoNoGoSettings]):
     settings_type = GoNoGoSettings
-    columns = labels.COLUMNS
+    columns, statuses, mistimed = labels.COLUMNS, labels.STATUSES, labels.MISTIMED
     pages = ("shapes", "circle", "outcomes", "learning", "eyes")
     demo_settings = ("trials_per_condition=2", "practice_trials=0")
 
@@ -38,6 +39,9 @@ class GoNoGo(Task[GoNoGoSettings]):
         self.markers = labels.markers(settings.version)
         self.first_shared_code = labels.BASE_CODE[settings.version] + 1
         self.pays = settings.version == "monetary"
+        self.balance_in_rests = settings.balance_in_breaks
+        if settings.cue_pictures:
+            self.columns = {**self.columns, "shape": labels.PICTURE_COLUMN}
         # when: the circle is on the right. reward: it is on the left. luck: "not always" is on the right.
         self.questions = {"when": "right", "reward": "left"}
         if settings.misleading_probability:
@@ -47,10 +51,8 @@ class GoNoGo(Task[GoNoGoSettings]):
         rules = self.settings
         # Whichever version someone meets first is their order, also when it is run by itself.
         setup.kept.setdefault("gonogo_order", f"{rules.version}_first")
-        shapes = setup.keep("shapes", lambda rng: rng.shuffled(SHAPES))
-        own = shapes[:4] if rules.version == "monetary" else shapes[4:]
         order = setup.chance.shuffled(CONDITIONS * rules.trials_per_condition)
-        return self._plan(setup, own, order, rules.break_every)
+        return self._plan(setup, cues_of(setup, rules), order, rules.break_every)
 
     def plan_practice(self, setup: Setup) -> Plan:
         rounds = self.settings.practice_trials // len(CONDITIONS) + 1
@@ -101,10 +103,3 @@ class GoNoGo(Task[GoNoGoSettings]):
             stray="late_press",
         )
         yield Show(Fixation(), timing.iti, stray="late_press")
-
-    def debrief(self, plan: Plan) -> list[str]:
-        shapes = plan.given["shapes"]
-        return [
-            "The task shows how rewards urge us to act, and threats to hold back. Each shape had a rule:",
-            *(f"{shapes[name].capitalize()}: {rule.lower()}." for name, rule in labels.RULES.items()),
-        ]

@@ -4,12 +4,22 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from tasks.settings import Cents, Count, Duration, Gap, Key, Keys, Location, Probability, Settings, Timing
+from tasks.settings import (
+    ADDED,
+    Cents,
+    Count,
+    Duration,
+    Gap,
+    Key,
+    Keys,
+    Location,
+    Probability,
+    Settings,
+    Timing,
+)
 
 CONDITIONS = ("go_to_win", "nogo_to_win", "go_to_avoid", "nogo_to_avoid")
 OUTCOMES = {1: "reward", 0: "neutral", -1: "punishment"}
-SHAPES = ("triangle", "square", "diamond", "star", "hexagon", "heart", "crescent", "hourglass")
-PRACTICE_SHAPES = ("arch", "bolt", "drop", "ell")
 
 
 class GoNoGoTiming(Timing):
@@ -33,6 +43,10 @@ class GoNoGoSettings(Settings):
     target_ends_on_press: bool
     reward_cents: Cents
     punishment_cents: Cents
+    shapes: Annotated[Literal["neutral", "original"], ADDED] = "original"
+    cue_pictures: Annotated[Location, ADDED] = ""
+    match_luminance: Annotated[bool, ADDED] = False
+    balance_in_breaks: Annotated[bool, ADDED] = True
     faces: Location
     women: Annotated[int, Field(ge=0, le=200)]
     men: Annotated[int, Field(ge=0, le=200)]

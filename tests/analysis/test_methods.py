@@ -11,11 +11,13 @@ from cuelock import Run
 from cuelock.analysis.report.methods import methods
 from cuelock.analysis.settings import Inclusion
 from cuelock.analysis.study import analyse
+from cuelock.data.journal import read_journal
 from experiments.analysis.casino import CasinoAnalysis
 from experiments.analysis.gonogo import GoNoGoAnalysis
 from tasks.settings import flatten
 from tests.analysis.studies import SHORT_CASINO, pressing, save
 from tests.lab import INSTALLED
+from tests.running.record_journals import FOLDER, SHORTER
 from tests.virtual import play
 
 ANY = Inclusion(each_response=False)
@@ -99,3 +101,31 @@ def test_the_methods_say_once_what_rigs_share(tmp_path):
     text = methods(analyse(tmp_path).runs, 0, ANY)[0]
     assert text.count("inch screen") == text.count("under Linux.") == text.count("serial port") == 1
     assert "In 1 run, event markers were sent as 4 ms pulses on a parallel port." in text
+
+
+def test_the_methods_say_what_was_told_and_shown_and_older_runs_pool_with_those_that_keep_their_stimuli(
+    tmp_path,
+):
+    (path,) = FOLDER.glob("format1_gonogo-monetary_*.jsonl")
+    kept = [*SHORTER["gonogo-monetary"], "shapes=original", "match_luminance=false", "balance_in_breaks=true"]
+    save(tmp_path, read_journal(path), mode="real")
+    save(tmp_path, play("gonogo-monetary", *kept, "practice_rounds=0", who="08", attended=True), mode="real")
+    save(
+        tmp_path,
+        play("gonogo-monetary", "trials_per_condition=3", "language=de", who="09", attended=True),
+        mode="real",
+    )
+    runs = analyse(tmp_path).runs
+    old, new = (
+        next(text for text in methods(runs, 0, ANY) if part in text) for part in ("heart", "Latin square")
+    )
+    assert "done by 2 participants" in old and "differed in luminance" in old and "at each break" in old
+    assert "best outcome for some shapes, in 1 of 2 runs" in old and "was repeated" not in old
+    for part in (
+        "on 80% of trials.",
+        "added equal light",
+        "only at the end",
+        "1 of 1 passed",
+        "German, translated",
+    ):
+        assert part in new

@@ -75,8 +75,13 @@ def test_the_data_folder_analyses_to_the_same_numbers_in_the_same_place(study):
 
 
 def test_a_seed_simulates_the_same_players(study):
-    for protocol, change in (("casino", "blocks=2"), ("gonogo", "trials_per_condition=15")):
-        cuelock("simulate", protocol, "-n5", "--seed=1", f"--set={change}", "--data=again", cwd=study)
+    # The changelog names `shapes`.
+    changes = {
+        "casino": ["--set=blocks=2"],
+        "gonogo": ["--set=trials_per_condition=15", "--set=shapes=original"],
+    }
+    for protocol, sets in changes.items():
+        cuelock("simulate", protocol, "-n5", "--seed=1", *sets, "--data=again", cwd=study)
     tables = sorted(path.relative_to(study / "simulated") for path in study.glob("simulated/*/beh/*_beh.tsv"))
     assert len(tables) == 15
     assert [read_tsv(study / "again" / path) for path in tables] == [

@@ -11,6 +11,7 @@ from pathlib import Path
 from random import Random
 
 from cuelock.data.journal import FORMAT, read_journal
+from tasks.practice import MISTIMED
 from tests.lab import PARALLEL, start_bench, write_rig
 from tests.typist import Typist
 
@@ -34,6 +35,8 @@ def take_part(typist, rng, *, kill):
             continue
         trial = event["trial"] if event["phase"] == "trial" else 0
         keys = [key for key, choice in event.get("options", {}).items() if choice != "back"]
+        if {*event.get("options", {}).values()} & {*MISTIMED}:
+            keys = []
         if kill and trial == KILL_IN and "code" in event:
             time.sleep(0.2)
             typist.task.kill()

@@ -113,6 +113,7 @@ def test_the_run_pauses_for_each_fault_until_the_operator_has_corrected_it(make_
         trials_per_condition=5,
         break_every=99,
         practice_trials=1,
+        practice_rounds=0,
         **{"timing.cue": 0.5},
     )
     inlet = [sys.executable, ROOT / "benchmarks/lsl_recorder.py", stream, tmp_path / "lsl.tsv"]

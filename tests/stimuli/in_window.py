@@ -6,8 +6,8 @@ import sys
 from pathlib import Path
 
 from tasks.casino.rules import Doors, Machines
+from tasks.gonogo.cues import ORIGINAL_SHAPES, SHAPES
 from tasks.gonogo.rules import Cue, Outcome, Target
-from tasks.gonogo.settings import SHAPES
 from tasks.screens import Page, Rest
 from tests.stimuli.looks import look_of, px_per_deg
 
@@ -16,6 +16,7 @@ SHOTS = {
     "casino": {
         "doors": Doors(False),
         "room": Machines(False, "left"),
+        "other_room": Machines(False, "right"),
         "running": Machines(False, "left", "top_left"),
         "points": Machines(False, "left", "top_left", PLAYED[:1]),
         **{bar: Machines(False, "left", "bottom_right", PLAYED, bar) for bar in ("neutral", "green", "red")},
@@ -23,7 +24,7 @@ SHOTS = {
         "rest": Rest(1, 4, 512),
     },
     "gonogo-monetary": {
-        **{shape: Cue(shape) for shape in SHAPES},
+        **{shape: Cue(shape) for shape in ORIGINAL_SHAPES},
         "target": Target(),
         **{name: Outcome(value, None) for name, value in {"win": 1, "nothing": 0, "loss": -1}.items()},
     },
@@ -56,6 +57,9 @@ def main(width, height, folder):
             shoot(renderer, screen, shot)
 
     if size == (1024, 768):
+        renderer = Renderer(window, look_of("gonogo-monetary"), px_per_deg(size))
+        for shape in {*SHAPES} - {*ORIGINAL_SHAPES}:
+            shoot(renderer, Cue(shape), shape)
         gc.disable()
         renderer = Renderer(window, look_of("casino"), px_per_deg(size))
         renderer.load([])

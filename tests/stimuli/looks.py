@@ -8,6 +8,7 @@ from PIL import Image
 from cuelock.config.protocols import load_protocol
 from stimuli.composition import compose
 from tasks import screens
+from tasks.practice import MISTIMED
 
 PROTOCOLS = ("casino", "casino-reversed", "gonogo-monetary", "gonogo-social")
 RESOLUTIONS = ((1280, 1024), (1920, 1080), (1024, 768))
@@ -41,6 +42,8 @@ def text_screens_of(name):
             for right in (True, False)
         ),
         *(screens.PracticeStarts(), screens.TaskStarts(), screens.Ready(), screens.Rest(1, 4, 512)),
+        *(screens.PracticeRepeats(("too_early", "too_slow")), screens.PracticeRepeats(("no_response",))),
+        *(screens.OperatorCalled(()), screens.OperatorChooses(), *map(screens.Mistimed, MISTIMED)),
         *(screens.Goodbye(None), screens.Paused("The serial box stopped answering. " * 12)),
     ]
 

@@ -9,11 +9,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 from hypothesis import given
+from hypothesis import settings as options
 from hypothesis import strategies as st
 from PIL import ImageColor
 
 from cuelock.config.toml_files import read_toml
-from stimuli.casino.look import DECOR
+from stimuli.casino.look import DECOR, MATCHED_DECOR
 from stimuli.casino.machines import GREY, Machine, Points
 from stimuli.composition import arrange, compose, require_fit
 from stimuli.drawing import Box, Disc, Door, Picture, Polygon, Text
@@ -21,8 +22,8 @@ from stimuli.look import Look
 from tasks import screens
 from tasks.casino.rules import Doors, Machines
 from tasks.errors import TaskError
+from tasks.gonogo.cues import NEUTRAL_SHAPES, PRACTICE_SHAPES, SHAPES
 from tasks.gonogo.rules import Cue, Outcome
-from tasks.gonogo.settings import PRACTICE_SHAPES, SHAPES
 from tasks.steps import Screen
 from tests.stimuli import looks
 from tests.stimuli.looks import PROTOCOLS, RESOLUTIONS, look_of, painted, text_screens_of, words_on
@@ -59,15 +60,18 @@ def drawn(look, screen, kind):
     return [part.drawing for part in compose(look, screen) if isinstance(part.drawing, kind)]
 
 
-@pytest.mark.parametrize("room", DECOR)
+ROOMS = [*DECOR.values(), MATCHED_DECOR["left"], MATCHED_DECOR["right"]]
+
+
+@pytest.mark.parametrize("room", ROOMS)
 @pytest.mark.parametrize("vision", VISION)
 def test_machines_differ_from_each_other_and_from_grey_for_colour_blind_people(room, vision):
-    for one, other in combinations((*DECOR[room].machines, GREY), 2):
+    for one, other in combinations((*room.machines, GREY), 2):
         assert np.linalg.norm(cielab(one, vision) - cielab(other, vision)) > 20, (one, other)
 
 
 def test_no_machine_is_red_or_green():
-    for colour in (colour for decor in DECOR.values() for colour in decor.machines):
+    for colour in (colour for decor in ROOMS for colour in decor.machines):
         hue, saturation, _ = colorsys.rgb_to_hsv(*ImageColor.getrgb(colour))
         assert saturation < 0.1 or 28 < hue * 360 < 62 or 190 < hue * 360 < 310, colour
 
@@ -104,9 +108,38 @@ def test_the_other_machines_are_grey_while_one_plays_and_points_stay():
 def test_no_two_shapes_are_alike_and_practice_has_its_own_colour():
     look = look_of("gonogo-monetary")
     images = {name: painted(look, Cue(name)) for name in (*SHAPES, *PRACTICE_SHAPES)}
-    assert len({image.tobytes() for image in images.values()}) == 12
+    assert len({image.tobytes() for image in images.values()}) == 24 + 8 + 4
     real, practice = ({tuple(images[n][0, 0, :3]) for n in names} for names in (SHAPES, PRACTICE_SHAPES))
     assert len(real) == 1 and not real & practice
+
+
+def test_the_four_shapes_of_a_run_overlap_by_under_a_third():
+    look = look_of("gonogo-monetary")
+
+    def centred(name):
+        ink = painted(look, Cue(name), 10)[..., 3] > 127
+        return np.pad(ink, [((60 - side) // 2, (61 - side) // 2) for side in ink.shape])
+
+    for shapes in np.reshape(NEUTRAL_SHAPES, (6, 4)):
+        for (a, one), (b, other) in combinations([(name, centred(name)) for name in shapes], 2):
+            assert (one & other).sum() / (one | other).sum() < 1 / 3, (a, b)
+
+
+@options(derandomize=True, max_examples=12, deadline=None)
+@given(st.sampled_from(["$", "€", "£", "CHF", "kr"]), st.integers(0, 0x94), st.floats(15, 50))
+def test_the_signs_add_equal_light_for_any_currency_background_and_screen(currency, grey, px_per_deg):
+    look, added = look_of("gonogo-monetary", currency=currency, background="#" + f"{grey:02X}" * 3), []
+    for value in (1, 0, -1):
+        image = painted(look, Outcome(value, None), px_per_deg)
+        shown = grey + (image[..., :3] - float(grey)) * image[..., 3:] / 255
+        added.append((looks.luminance(shown) - looks.luminance([grey] * 3)).sum())
+    assert 0 < max(added) < 1.03 * min(added)
+
+
+def test_both_versions_and_their_instructions_have_the_same_equals_sign():
+    (sign,) = compose(look_of("gonogo-monetary"), Outcome(0, None))
+    for screen in (Outcome(0, None), screens.Page("outcomes", 3, 5)):
+        assert sign.drawing in drawn(look_of("gonogo-social"), screen, object)
 
 
 @pytest.mark.parametrize("currency", ["$", "€", "CHF"])

@@ -77,3 +77,9 @@ def test_the_social_version_never_mentions_money():
     look = look_of("gonogo-social")
     lessons = [screen for screen in text_screens_of("gonogo-social") if not isinstance(screen, screens.Rest)]
     assert not any("$" in words_on(look, screen) for screen in [*lessons, screens.Rest(1, 18, None)])
+
+
+def test_the_papers_fingers_are_given_with_the_papers_keys_only():
+    for screen in (screens.Page("machines", 2, 5), screens.TaskStarts(), screens.Rest(1, 4, 0)):
+        assert "index fingers on F and J, and your thumbs on C and M" in words_on(look_of("casino"), screen)
+        assert "thumbs" not in words_on(look_of("casino", **{"keys.bottom_left": "d"}), screen)

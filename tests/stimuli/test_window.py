@@ -11,7 +11,7 @@ from PIL import Image
 from scipy import ndimage
 
 from stimuli.composition import compose
-from tasks.gonogo.settings import SHAPES
+from tasks.gonogo.cues import NEUTRAL_SHAPES, ORIGINAL_SHAPES
 from tests.lab import ROOT, virtual_screen
 from tests.stimuli.in_window import SHOTS
 from tests.stimuli.looks import RESOLUTIONS, look_of, luminance, px_per_deg
@@ -105,17 +105,46 @@ def test_the_outcome_changes_only_the_bars_hue(shot):
 
 
 def test_go_nogo_stimuli_are_six_degrees_and_centred(shot, pixels):
-    for name in (*SHAPES, "target", "win", "nothing", "loss", "face"):
+    for name in (*ORIGINAL_SHAPES, "target", "win", "nothing", "loss", "face"):
         mask = differs(shot(name))
         assert extent(mask).max() == pixels(6), name
         assert middle(mask) == pytest.approx([0, 0], abs=1.5), name
 
 
 def test_shapes_have_one_area_and_one_brightness(shot):
-    images = [shot(name) for name in SHAPES]
+    images = [shot(name) for name in ORIGINAL_SHAPES]
     areas = [(image[..., 2] - BACKGROUND).sum() for image in images]
     assert np.ptp(areas) / np.mean(areas) < 0.01
     assert len({tuple(image.max(axis=(0, 1))) for image in images}) == 1
+
+
+def test_the_shapes_of_all_sessions_have_one_size_area_and_brightness(folder_for):
+    images = [read(folder_for((1024, 768)), name)[250:520, 380:650] for name in np.ravel(NEUTRAL_SHAPES)]
+    areas = [(image[..., 2] - BACKGROUND).sum() for image in images]
+    assert np.ptp(areas) / np.mean(areas) < 0.01
+    assert len({tuple(image.max(axis=(0, 1))) for image in images}) == 1
+    sides = [extent(differs(image)).max() for image in images]
+    assert sides == pytest.approx([6 * px_per_deg((1024, 768))] * 24, abs=1.5)
+
+
+def test_the_three_signs_add_equal_light(shot):
+    signs = [image[differs(image)] for image in map(shot, ("win", "nothing", "loss"))]
+    added = [(luminance(sign) - luminance([BACKGROUND] * 3)).sum() for sign in signs]
+    assert 0 < max(added) < 1.02 * min(added)
+
+
+@pytest.mark.parametrize("room", ["room", "other_room"])
+def test_the_four_machines_have_equal_luminance(folder_for, room):
+    image, scale = read(folder_for((1024, 768)), room), px_per_deg((1024, 768))
+    means = []
+    for part in compose(look_of("casino"), SHOTS["casino"][room])[1:5]:
+        solid = np.asarray(part.drawing.paint(scale))[..., 3] == 255
+        top, left = (
+            round(384 - part.y * scale - len(solid) / 2),
+            round(512 + part.x * scale - len(solid.T) / 2),
+        )
+        means.append(luminance(image[top : top + len(solid), left : left + len(solid.T)][solid]).mean())
+    assert 0.3 < max(means) < 1.02 * min(means)
 
 
 def test_the_circle_is_white_and_round_with_a_smooth_edge_and_no_dark_fringe(shot, resolution):

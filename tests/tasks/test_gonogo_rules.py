@@ -93,6 +93,12 @@ def test_a_blink_break_after_every_10_trials_waits_for_a_key():
         )
 
 
+@pytest.mark.parametrize(("changes", "shown"), [((), False), (("balance_in_breaks=true",), True)])
+def test_a_break_shows_no_balance_unless_set_to(changes, shown):
+    (rest,) = of_kind(play("gonogo-monetary", FEW, "break_every=2", *changes), "screen", screen="rest")
+    assert (rest["shows"]["balance_cents"] is not None) == shown
+
+
 @pytest.mark.parametrize(("ends", "lasts"), [("true", 0.4167), ("false", 1)])
 def test_the_circle_goes_at_the_press_unless_set_to_stay(ends, lasts):
     journal = play("gonogo-monetary", FEW, f"target_ends_on_press={ends}", script=on(target=[0.405]))

@@ -16,7 +16,7 @@ from cuelock.built_in import BUILT_IN_TASKS
 from cuelock.data.locations import file_name
 from cuelock.data.tables import FASTEST_RT_S
 from hardware.rig import Rig, TimingTest
-from tasks.settings import flatten
+from tasks.settings import LANGUAGES, flatten
 
 EEG = {"reference": "reference {}", "ground": "ground {}", "mains_hz": "mains {} Hz"}
 COMPARISONS = {
@@ -131,6 +131,7 @@ def _protocol(runs: Sequence[Run], everyone: Sequence[Run]) -> Iterator[str]:
             f"Instructions and {count(run.settings['practice_trials'], 'practice trial')} preceded the "
             f"task{whom}."
         )
+        yield from _practice_and_wording(runs)
     if unfinished := sum(not each.quality["finished"] for each in runs):
         yield f"{count(unfinished, 'run')} ended early; the trials played were kept."
     used, text = dict(flatten(run.settings)), settings_text(run.settings)
@@ -143,6 +144,26 @@ def _protocol(runs: Sequence[Run], everyone: Sequence[Run]) -> Iterator[str]:
         yield f"Departures from the paper: {'; '.join(departures)}."
     elif paper:
         yield "No setting departs from a value that the paper states."
+
+
+def _practice_and_wording(runs: Sequence[Run]) -> Iterator[str]:
+    settings = runs[0].settings
+    if judged := [run.quality for run in runs if run.quality["practice_rounds"]]:
+        yield (
+            f"The practice was repeated until at least {settings['practice_criterion']:.0%} of its trials "
+            "had no response that was too early and no timeout or late response, and at least one had a "
+            f"response. After {count(settings['practice_rounds'], 'failed round')} the experimenter "
+            "repeated the instructions or started the task. "
+            f"{sum(each['practice_passed'] for each in judged)} of {len(judged)} passed, and the most "
+            f"rounds done were {max(e['practice_rounds'] for e in judged)}."
+        )
+    if (language := LANGUAGES.get(settings["language"], "English")) != "English":
+        yield (
+            f"The built-in wording was {language}, translated by a language model and not checked by a "
+            "native speaker."
+        )
+    if settings["wording"]:
+        yield "The lab's own wording file replaced built-in text. Check this paragraph against that file."
 
 
 def _analysis(runs: Sequence[Run]) -> str:

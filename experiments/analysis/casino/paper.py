@@ -63,6 +63,18 @@ def methods(runs: Sequence[Run]) -> Iterator[str]:
         f"{own['slot_penalty_cents']} at a machine, and ended the trial. Stimuli spanned "
         f"{own['stimulus_deg']} in a scene of {own['scene_deg']}."
     )
+    machines = "had equal luminance (in sRGB)" if settings["match_luminance"] else "differed in luminance"
+    when = "in each rest and " if settings["blocks"] > 1 else ""
+    yield (
+        f"The four machines of a casino {machines}, and the bar's three colours had equal luminance. The "
+        f"balance was shown {when}at the end."
+    )
+    if any(run.quality["attended"] for run in runs):
+        yield (
+            "Participants were told the amounts, the time limits and their cost, which totals always won and "
+            "lost, and that the chance after 5 points depended on the casino. They were asked to find the "
+            "better casino and the best machines, and were told no probabilities."
+        )
     trials = [(run.header["given"], row) for run in runs for row in run.rows]
     for name, better in (("better", True), ("worse", False)):
         wins = [

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from cuelock import Run, phrases
+from tasks.gonogo.cues import ORIGINAL_SHAPES
 from tasks.gonogo.settings import CONDITIONS
 from tasks.settings import ends
 
@@ -49,6 +50,59 @@ def _with_both_versions(runs: Sequence[Run], everyone: Sequence[Run]) -> list[Ru
     return [run for run in runs if run.participant in did_other]
 
 
+def _shown(settings: Mapping[str, Any]) -> Iterator[str]:
+    if settings["cue_pictures"]:
+        yield "The cues were the lab's own pictures, whose area and luminance cuelock did not match."
+    elif settings["shapes"] == "original":
+        yield (
+            "The shapes were outlines of equal area and luminance. In a participant's first session they "
+            f"were four of these, assigned to the conditions at random: {', '.join(ORIGINAL_SHAPES)}."
+        )
+    else:
+        yield "The shapes were geometric outlines of equal area and luminance."
+    if settings["cue_pictures"] or settings["shapes"] != "original":
+        yield (
+            "They were new in each version and session, and assigned to the conditions by a Latin square "
+            "over the participants' numbers."
+        )
+    if settings["version"] == "social":
+        yield "The neutral outcome was a yellow =, which was not matched to the faces in luminance."
+        return
+    light = (
+        "added equal light to the screen (in sRGB)"
+        if settings["match_luminance"]
+        else "differed in luminance"
+    )
+    sign = settings["currency"]
+    yield f"The outcomes were a green + {sign}, a red − {sign} and a yellow =, which {light}."
+    when = "at each break and " if settings["balance_in_breaks"] and _has_breaks(settings) else "only "
+    yield f"The balance was shown {when}at the end."
+
+
+def _told(runs: Sequence[Run], reliable: float) -> Iterator[str]:
+    """The numbers and the = are looked up in each run's own wording, since it may be older or the lab's."""
+    wordings = [run.header["materials"]["wording"] for run in runs if run.quality["attended"]]
+    if wordings:
+        yield (
+            "Participants were told to respond as fast as possible or not at all, to try both, and that a "
+            "shape's correct action never changed. They were not told any shape's condition."
+        )
+    told = {
+        f"that the correct action gave the better outcome on {100 * reliable:.3g}% of trials": [
+            "{reliable_percent}" in own["gonogo.learning.text"] + own["gonogo.luck_question.why"]
+            for own in wordings
+        ],
+        "that = was the best outcome for some shapes": [
+            "=" in own[f"gonogo.outcomes.{runs[0].settings['version']}"] for own in wordings
+        ],
+    }
+    for what, each in told.items():
+        if any(each):
+            yield f"The instructions said {what}" + (
+                "." if all(each) else f", in {sum(each)} of {len(each)} runs."
+            )
+
+
 def methods(runs: Sequence[Run], everyone: Sequence[Run]) -> Iterator[str]:
     settings = runs[0].settings
     own, reliable = phrases.settings_text(settings), 1 - settings["misleading_probability"]
@@ -73,6 +127,8 @@ def methods(runs: Sequence[Run], everyone: Sequence[Run]) -> Iterator[str]:
         kind = "drawn faces" if settings["faces"] in ("", "drawn") else "photographs supplied by the lab"
         people = len(runs[0].header["materials"]["faces"])
         yield f"A reward was a happy face and a punishment an angry one, from {kind} of {people} identities."
+    yield from _shown(settings)
+    yield from _told(runs, reliable)
     usual = [not row["misleading"] for run in runs for row in run.rows if row["misleading"] is not None]
     yield from phrases.observed_share("outcomes that were the usual one for the action", usual, reliable)
     if both := _with_both_versions(runs, everyone):
