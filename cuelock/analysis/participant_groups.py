@@ -1,5 +1,7 @@
 """Comparing the groups of participants that a column of participants.tsv names, such as patients."""
 
+import re
+import unicodedata
 from collections.abc import Collection, Iterator, Mapping
 from itertools import combinations
 
@@ -7,7 +9,7 @@ import pandas as pd
 
 from cuelock.analysis import stats
 from cuelock.analysis.sessions import Scores
-from cuelock.data.files import MISSING_WORDS
+from cuelock.data.files import MISSING_WORDS, parse_number
 from cuelock.data.folder import DataFolder
 from cuelock.data.names import natural_order
 from cuelock.data.participants import plain_name
@@ -35,7 +37,7 @@ def read_groups(folder: DataFolder, column: str, people: Collection[str]) -> tup
     groups = {who: cell for who, cell in cells.items() if cell.lower() not in _NO_GROUP}
     spellings: dict[str, str] = {}
     for who, name in groups.items():
-        if (other := spellings.setdefault(name.casefold(), name)) != name:
+        if (other := spellings.setdefault(_plain_group(name), name)) != name:
             raise BadInput(
                 f"{table.path}: {column} is {name!r} for {who}, and {other!r} for others.",
                 "Spell it one way.",
@@ -54,6 +56,13 @@ def read_groups(folder: DataFolder, column: str, people: Collection[str]) -> tup
     if len(spellings) < 2:
         notes.append(f"The column {column} does not name two groups yet, so no groups are compared.")
     return groups, notes
+
+
+def _plain_group(name: str) -> str:
+    """Return what two spellings of one group have in common. A sign counts, as in APOE+ and APOE-."""
+    number = parse_number(name)
+    plain = re.sub(r"[\s_.,;]|(?<=\w)-(?=\w)", "", unicodedata.normalize("NFKC", name).casefold())
+    return plain if number is None else str(number)
 
 
 def group_names(groups: Mapping[str, str]) -> list[str]:

@@ -78,7 +78,7 @@ def scores_of(group: Group, effects: Sequence[Effect]) -> Scores:
             for parameter in kind.parameters:
                 name = f"{model}/{parameter}"
                 scores[name] = Effect(
-                    name, f"{parameter} of the model {model}", group.fitted(parameter)[model]
+                    name, f"Model {model}: {parameter}", group.fitted(parameter)[model]
                 )
     return scores
 

@@ -110,6 +110,8 @@ def test_an_excluded_or_damaged_session_leaves_the_other_and_a_birthday_leaves_b
     [
         (GROUPS, "diagnosis", "has no column patient_group"),
         (["control", "Control"], "patient group", "Spell it one way"),
+        (["APOE+", "APOE-", "non-carrier", "non carrier."], "patient group", "'non carrier.' for 04"),
+        (["1", "1.0"], "patient group", "Spell it one way"),
     ],
 )
 def test_groups_that_cannot_be_read_are_refused(study, cells, heading, message):

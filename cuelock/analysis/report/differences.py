@@ -58,7 +58,8 @@ def retest_tables(tables: Tables, first: Group, second: Group) -> Iterator[Table
 
 
 def _main_measures(*groups: Group) -> list[str]:
-    shown = [group.measures.select_dtypes("number").dropna(axis=1, how="all") for group in groups]
+    """Whole numbers are counts, such as that of the trials."""
+    shown = [group.measures.select_dtypes("float").dropna(axis=1, how="all") for group in groups]
     return [name for name in shown[0] if all(name in other for other in shown)][:MOST_PANELS]
 
 
