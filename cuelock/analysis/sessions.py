@@ -77,9 +77,7 @@ def scores_of(group: Group, effects: Sequence[Effect]) -> Scores:
         if any(model in run.predictions for run in group.runs):
             for parameter in kind.parameters:
                 name = f"{model}/{parameter}"
-                scores[name] = Effect(
-                    name, f"Model {model}: {parameter}", group.fitted(parameter)[model]
-                )
+                scores[name] = Effect(name, f"Model {model}: {parameter}", group.fitted(parameter)[model])
     return scores
 
 
