@@ -16,7 +16,7 @@ NOT_DESIGN = (
     *(
         "practice_rounds.",
         "practice_criterion.",
-        "language.",
+        "language.", "cue_pictures.",
         "max_silent_trials.",
         "timing.unattended_rest.",
         "timing.goodbye.",

@@ -61,7 +61,8 @@ def run(
     )
     with ExitStack() as locks:
         runs = prepare_runs(request, locks)
-        for cause, remedy in filter(None, (untranslated_warning(one.look.materials) for one in runs)):
+        warnings = dict.fromkeys(untranslated_warning(one.look.materials) for one in runs)
+        for cause, remedy in filter(None, warnings):
             print(f"Warning: {cause} {remedy}")
             add_result(warning=f"{cause} {remedy}")
         # After a crash, a finished run may still lack its tables.
