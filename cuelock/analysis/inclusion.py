@@ -16,7 +16,8 @@ NOT_DESIGN = (
     *(
         "practice_rounds.",
         "practice_criterion.",
-        "language.", "cue_pictures.",
+        "language.",
+        "cue_pictures.",
         "max_silent_trials.",
         "timing.unattended_rest.",
         "timing.goodbye.",

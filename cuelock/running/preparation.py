@@ -142,7 +142,9 @@ def prepare_runs(request: RunRequest, locks: ExitStack) -> list[PreparedRun]:
             found = protocol.materials(real=real, begun_with=older.header["materials"]["wording"])
         if journal := journals.get(path):
             protocol = protocol.with_defaults_of(journal.header["settings"])
-            found = protocol.materials(real=real, begun_with=journal.header["materials"]["wording"])
+            wording = journal.header["materials"]["wording"]
+            if protocol.defaults or found["wording"] != wording:
+                found = protocol.materials(real=real, begun_with=wording)
             _require_unchanged(journal, protocol, found)
             if journal.finished:
                 continue
