@@ -5,6 +5,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from cuelock.analysis.erp_interface import Component, Contrast, Erp, SimulatedEffect, Slope
 from cuelock.analysis.interface import Analysis, Comparison, Correlation, Effect, Figure, Flag, Table
 from cuelock.analysis.runs import Group, Run
 from cuelock.cli.main import launch
@@ -26,11 +27,60 @@ if TYPE_CHECKING:
     from cuelock.analysis.results import Results
 
 __all__ = [
-    "Analysis", "Ask", "BadInput", "Blank", "Box", "Cents", "Choice", "Column", "Comparison", "Correlation",
-    "Count", "Cross", "Disc", "Door", "Duration", "Effect", "Experiment", "Figure", "Fixation", "Flag", "Gap",
-    "Group", "Key", "Keys", "Look", "Marker", "Miss", "Model", "Parameter", "Picture", "Plan", "Player",
-    "Polygon", "Probability", "Row", "Run", "Screen", "Settings", "Show", "Table", "Task", "Text", "Timing",
-    "analyse", "charts", "importing", "launch", "phrases", "stats",
+    "Analysis",
+    "Ask",
+    "BadInput",
+    "Blank",
+    "Box",
+    "Cents",
+    "Choice",
+    "Column",
+    "Comparison",
+    "Component",
+    "Contrast",
+    "Correlation",
+    "Count",
+    "Cross",
+    "Disc",
+    "Door",
+    "Duration",
+    "Effect",
+    "Erp",
+    "Experiment",
+    "Figure",
+    "Fixation",
+    "Flag",
+    "Gap",
+    "Group",
+    "Key",
+    "Keys",
+    "Look",
+    "Marker",
+    "Miss",
+    "Model",
+    "Parameter",
+    "Picture",
+    "Plan",
+    "Player",
+    "Polygon",
+    "Probability",
+    "Row",
+    "Run",
+    "Screen",
+    "Settings",
+    "Show",
+    "SimulatedEffect",
+    "Slope",
+    "Table",
+    "Task",
+    "Text",
+    "Timing",
+    "analyse",
+    "charts",
+    "importing",
+    "launch",
+    "phrases",
+    "stats",
 ]  # fmt: skip
 # The modules for writing an analysis are loaded on first use, which keeps their libraries out of a run.
 _MODULES = {
@@ -48,7 +98,11 @@ def __getattr__(name: str) -> Any:
 
 
 def analyse(
-    data: Path | str, *, settings: Path | str | None = None, columns: Mapping[str, str] | None = None
+    data: Path | str,
+    *,
+    settings: Path | str | None = None,
+    columns: Mapping[str, str] | None = None,
+    eeg: bool = True,
 ) -> "Results":
     """Analyse a study, as `cuelock analyse` does, without writing anything into its results folder.
 
@@ -60,6 +114,8 @@ def analyse(
         The analysis settings. By default, analysis.toml in the working folder.
     columns : dict, optional
         For a table, which of its columns has each role: ``{"participant": "ID"}``.
+    eeg : bool
+        Whether to analyse the aligned recordings. Their MNE files are saved in DATA/derivatives/eeg.
 
     Returns
     -------
@@ -68,4 +124,4 @@ def analyse(
     """
     from cuelock.analysis import study
 
-    return study.analyse(data, settings=Path(settings) if settings else None, columns=columns)
+    return study.analyse(data, settings=Path(settings) if settings else None, columns=columns, eeg=eeg)

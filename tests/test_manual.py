@@ -82,7 +82,7 @@ def test_a_page_is_up_to_date_and_its_links_exist(page):
 
 @pytest.mark.bench
 def test_the_tutorials_task_gets_triggers_resume_replay_and_alignment(lab):
-    assert len((lab / "doors.py").read_text().splitlines()) < 80
+    assert len((lab / "doors.py").read_text().splitlines()) < 90
     (lab / "tasks.py").write_text("raise SystemExit('not ours')")
     run = ["run", "doors.py", "--participant=03", "--unattended", *DOORS, "--set=blocks=1"]
     keys = ["--press", "f,j", "--press-every", 100]

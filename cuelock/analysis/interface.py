@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar, Literal
 
+from cuelock.analysis.erp_interface import Erp
 from cuelock.analysis.runs import DataFrame, Group, Run
 from cuelock.data.tables import Row
 from tasks.models import Model
@@ -47,14 +48,14 @@ class Effect:
         A short name for the table `effects`, and words for the report.
     values : pandas.Series
         One value for each participant.
-    expected : "positive", "absent" or None
-        What the theory predicts. Simulations give the power to find a positive effect.
+    expected : "positive", "negative", "absent" or None
+        What the theory predicts. Simulations give the power to find a positive or negative effect.
     """
 
     name: str
     meaning: str
     values: Series
-    expected: Literal["positive", "absent"] | None = "positive"
+    expected: Literal["positive", "negative", "absent"] | None = "positive"
 
 
 @dataclass(frozen=True)
@@ -159,6 +160,8 @@ class Analysis:
         The further tables that `tables` and `group_tables` give.
     analysis_methods : str
         The methods text for its measures and models.
+    erp : Erp
+        The event-related potentials to measure in each aligned recording.
     """
 
     name = ""
@@ -168,6 +171,7 @@ class Analysis:
     columns_in_order: ClassVar[Sequence[str]] = ()
     table_names: ClassVar[Sequence[str]] = ()
     analysis_methods = ""
+    erp: ClassVar[Erp | None] = None
 
     def title(self, run: Run) -> str:
         """Return what the report calls the run's task."""

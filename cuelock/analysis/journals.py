@@ -164,7 +164,15 @@ def read_run(path: Path, task: str, session: str | None = None) -> Run | LeftOut
             header["applied_timing_tests"] = applied_timing_tests(path)
             who, label, planned = header["participant"], header["label"], header["trials"]
             return Run(
-                who, label, rows, planned, header, _counts(journal), analysis=analysis, session=session
+                who,
+                label,
+                rows,
+                planned,
+                header,
+                _counts(journal),
+                analysis=analysis,
+                session=session,
+                journal=path,
             )
     except BadInput as error:
         name = RunName.parse(path.name)

@@ -9,7 +9,7 @@ import pandas as pd
 from cuelock.analysis.interface import Comparison
 from cuelock.analysis.loading import built_in_analyses
 from cuelock.analysis.output import write_results
-from cuelock.analysis.runs import Group, Run
+from cuelock.analysis.runs import EEG_TABLES, Group, Run
 from cuelock.analysis.settings import Inclusion
 from cuelock.data.files import MISSING, escape_formula
 
@@ -52,7 +52,7 @@ class Results:
     def __getattr__(self, name: str) -> pd.DataFrame:
         if name in (tables := vars(self).get("tables", {})):
             return tables[name]
-        known = [*COMMON_TABLES]
+        known = [*COMMON_TABLES, *EEG_TABLES, "erp_reliability"]
         for analysis in built_in_analyses():
             known += [*analysis.table_names, *(f"{analysis.name}_{table}" for table in PARADIGM_TABLES)]
         if name not in known:

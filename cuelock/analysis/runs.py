@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from cuelock.data.names import SESSION, file_label
@@ -10,6 +11,8 @@ from cuelock.data.tables import FAST_RESPONSE, FIRST_COLUMNS, KEY_FAULTS, LAST_C
 
 DataFrame = Any
 """A pandas frame. A task's script imports this module in every run, so pandas is imported only when used."""
+# A run's rows of these have their own `included`, since its EEG can be left out while its behaviour is not.
+EEG_TABLES = ("eeg_quality", "erp_amplitudes", "erp_trials")
 
 
 class LeftOut(NamedTuple):
@@ -54,6 +57,8 @@ class Run:
     measures: Row = field(default_factory=dict)
     predictions: dict[str, list[Row]] = field(default_factory=dict)
     tables: dict[str, list[Row]] = field(default_factory=dict)
+    journal: Path | None = field(default=None, kw_only=True)
+    erp: Any = field(default=None, kw_only=True)
     flags: list[Any] = field(default_factory=list)
     analysis: Any = None
     left_out: str | None = None
@@ -97,7 +102,10 @@ def pool(runs: Sequence[Run], table: str) -> DataFrame:
         keys[SESSION] = [run.session for run in runs]
     keys["included"] = [int(not run.left_out) for run in runs]
     keys = keys.loc[keys.index.repeat([*map(len, rows)])].reset_index(drop=True)
-    frame = pd.DataFrame([row for own in rows for row in own]).drop(columns=[*keys], errors="ignore")
+    frame = pd.DataFrame([row for own in rows for row in own])
+    if table in EEG_TABLES and len(frame):
+        keys["included"] &= frame.included
+    frame = frame.drop(columns=[*keys], errors="ignore")
     return pd.concat([keys.drop(columns="included"), frame, keys.included], axis=1)
 
 
@@ -128,7 +136,8 @@ class Group:
         return file_label(self.task, self.session)
 
     def __getitem__(self, table: str) -> DataFrame:
-        return pool(self.runs, table).drop(columns="included")
+        frame = pool(self.runs, table)
+        return frame[frame.included == 1].drop(columns="included")
 
     @property
     def analysis(self) -> Any:

@@ -13,6 +13,8 @@ from pathlib import Path
 import pandas as pd
 
 from cuelock.analysis import stats
+from cuelock.analysis.eeg import erp_group
+from cuelock.analysis.eeg.erp_study import measure_erps
 from cuelock.analysis.inclusion import separate_designs, unmet_rule
 from cuelock.analysis.interface import Comparison, Correlation, Effect
 from cuelock.analysis.journals import find_journals, read_run
@@ -52,6 +54,9 @@ def analyse(
     columns: Mapping[str, str] | None = None,
     progress: Progress = lambda *_: None,
     parallel: bool = False,
+    eeg: bool = True,
+    eeg_folder: Path | None = None,
+    eeg_progress: Progress = lambda *_: None,
 ) -> Results:
     """Analyse a data folder or a table. `progress` is told how many runs of how many are done."""
     source, chosen = Path(data), load_settings(settings)
@@ -88,6 +93,9 @@ def analyse(
     if not runs:
         reasons = " ".join(f"{each.participant}: {each.reason}." for each in left_out)
         raise BadInput(f"No run in {source} can be analysed.", reasons)
+    if eeg:
+        eeg_folder = eeg_folder or DataFolder(source).eeg_folder
+        notes += measure_erps(runs, chosen, eeg_folder, eeg_progress, parallel=parallel)
     notes += separate_designs(runs)
     left_out += [
         LeftOut(run.participant, run.task, run.left_out, run.session) for run in runs if run.left_out
@@ -158,7 +166,14 @@ def _differences(groups: Sequence[Group], members: Mapping[str, str]) -> Iterato
     """Yield the rows that compare sessions, and groups of participants."""
     pairs = list(session_pairs(groups))
     scores = {
-        group: scores_of(group, [test for test in group.analysis.tests(group) if isinstance(test, Effect)])
+        group: scores_of(
+            group,
+            [
+                test
+                for test in (*group.analysis.tests(group), *erp_group.contrast_effects(group))
+                if isinstance(test, Effect)
+            ],
+        )
         for group in groups
         if members or any(group in pair for pair in pairs)
     }
@@ -175,6 +190,7 @@ def _differences(groups: Sequence[Group], members: Mapping[str, str]) -> Iterato
 def _tests(group: Group) -> Iterator[Effect | Correlation]:
     """Yield the paradigm's own tests, and the test of each model against the one before."""
     yield from group.analysis.tests(group)
+    yield from (*erp_group.contrast_effects(group), *erp_group.slope_effects(group))
     aic = group.fitted("aic") if any(run.predictions for run in group.runs) else {}
     for simple, rich in pairwise(name for name in group.analysis.models if name in aic):
         yield Effect(f"aic/{rich}", f"AIC: {simple} − {rich}", aic[simple] - aic[rich])
@@ -182,6 +198,7 @@ def _tests(group: Group) -> Iterator[Effect | Correlation]:
 
 def _group_rows(group: Group) -> Iterator[tuple[str, Row]]:
     tables: dict[str, Iterable[Row]] = dict(group.analysis.group_tables(group))
+    tables["erp_reliability"] = erp_group.reliability(group)
     if len(fits := group["fits"]):
         tables["model_comparison"] = model_comparison(fits)
         tables["parameters"] = parameter_summary(fits, group.analysis.models)
@@ -202,5 +219,6 @@ def _test_rows(tests: Iterable[Effect | Correlation], players: int = 0) -> Itera
             continue
         names: Row = {"effect": test.name, "meaning": test.meaning}
         yield "effects", names | {"expected": test.expected} | stats.t_test(test.values)
-        if players and test.expected == "positive":
-            yield from (("power", names | row) for row in stats.power(test.values, players))
+        if players and test.expected in ("positive", "negative"):
+            values = test.values if test.expected == "positive" else -test.values
+            yield from (("power", names | row) for row in stats.power(values, players))

@@ -19,6 +19,9 @@ def align(
     at_light: Annotated[bool, typer.Option("--at-light", help="Time screens at the sensor's flash.")] = False,
     stream: StreamNumber = None,
     rig: RigPath = None,
+    quality: Annotated[
+        bool, typer.Option("--quality", help="Then check the quality of the run's EEG.")
+    ] = False,
 ) -> None:
     """Match a log to a recording's markers, and file the recording with its journal."""
     from cuelock.alignment.align_files import align_files
@@ -29,3 +32,8 @@ def align(
         )
     typer.echo(f"Verdict    {verdict}")
     add_result(verdict=verdict)
+    if quality:
+        from cuelock.analysis.eeg_quality import check_quality
+
+        verdict, picture = check_quality(log, typer.echo)
+        add_result(verdict=verdict, picture=str(picture or ""))

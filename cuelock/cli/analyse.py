@@ -25,8 +25,9 @@ def analyse(
         list[str] | None,
         Option(metavar="ROLE=NAME", help="Say which column of a table is which: participant=ID."),
     ] = None,
+    no_eeg: Annotated[bool, Option("--no-eeg", help="Skip the aligned recordings.")] = False,
 ) -> None:
-    """Measure behaviour, fit the learning models, and write tables and a report."""
+    """Measure behaviour and EEG, fit the learning models, and write tables and a report."""
     # The work is shared out among processes. Threads inside each would only compete with them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from rich.console import Console
@@ -43,12 +44,16 @@ def analyse(
     gc.set_threshold(200_000)
     with Progress(console=Console(stderr=True)) as bar:
         fitting = bar.add_task("Fitting", total=None)
+        eeg = bar.add_task("EEG", visible=False)
         results = study.analyse(
             data,
             parallel=True,
             settings=settings,
             columns=pairs(column, "--column"),
             progress=lambda n, of: bar.update(fitting, completed=n, total=of),
+            eeg=not no_eeg,
+            eeg_folder=out and out / "eeg",
+            eeg_progress=lambda n, of: bar.update(eeg, completed=n, total=of, visible=True),
         )
         writing = bar.add_task("Writing", total=None)
         report = results.write(out or DataFolder(data).report_folder)

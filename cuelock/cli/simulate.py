@@ -1,5 +1,6 @@
 """`cuelock simulate`"""
 
+import os
 import secrets
 from typing import Annotated
 
@@ -21,12 +22,13 @@ def simulate(
     data: DataPath = None,
     seed: Seed = None,
     changes: Changes = None,
+    eeg: Annotated[bool, Option("--eeg", help="Also simulate and align a recording of each run.")] = False,
 ) -> None:
     """Simulate participants, without a display and faster than real time."""
     from rich.console import Console
     from rich.progress import track
 
-    from cuelock.data.folder import DEFAULT_FOLDERS, SIMULATED
+    from cuelock.data.folder import DEFAULT_FOLDERS, SIMULATED, DataFolder
     from cuelock.data.locks import assigning
     from cuelock.running import simulation
     from cuelock.running.preparation import add_session_folders, settle_sessions
@@ -40,8 +42,20 @@ def simulate(
         people = simulation.assign_participants(job, count)
         if people[0].session:
             add_session_folders(root)
+        earlier = DataFolder(root).journals()
         simulated = simulation.simulate(job, people)
         done = list(track(simulated, "Simulating", count, console=Console(stderr=True)))
+        journals = sorted({*DataFolder(root).journals()} - {*earlier})
+    if eeg:
+        # The work is shared out among processes. Threads inside each would only compete with them.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        from cuelock.eeg_simulation.recordings import simulate_recordings
+
+        list(
+            track(
+                simulate_recordings(journals), "Simulating EEG", len(journals), console=Console(stderr=True)
+            )
+        )
     print(f"Simulated {len(done)} (sub-{done[0]} to sub-{done[-1]}) with seed {seed} in {root}")
 
 

@@ -41,6 +41,10 @@ class DataFolder:
         return cls(above.parent) if above.name == "sourcedata" else None
 
     @property
+    def eeg_folder(self) -> Path:
+        return self.root / "derivatives" / "eeg"
+
+    @property
     def report_folder(self) -> Path:
         return self.root / "derivatives" / "report"
 

@@ -36,7 +36,7 @@ def align(parent: QWidget, session: Session) -> None:
         journals = journals if part == ALL_PARTS else {part: journals[part]}
     for name, journal in journals.items():
         title = f"{who} · {name} · {Path(recording).name}"
-        arguments = ["align", "--", str(journal), recording]
+        arguments = ["align", "--quality", "--", str(journal), recording]
         if not CommandWindow(parent, title, arguments, lambda child: child.result("verdict")).run():
             return
 

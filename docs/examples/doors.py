@@ -73,7 +73,15 @@ class Look(cl.Look):
         return [cl.Polygon([(0, tip), (-2, -tip), (2, -tip)], colour)]
 
 
-experiment = cl.Experiment(Guessing, Look)
+class Analysis(cl.Analysis):
+    erp = cl.Erp(
+        components={"rewp": cl.Component("Reward positivity", "FCz", (0.24, 0.34))},
+        contrasts={"rewp": cl.Contrast("loss − win", "rewp", {"loss": 1, "win": -1}, expected="negative")},
+        simulated=[cl.SimulatedEffect("rewp", {"win": 1}, mean_uv=4, sd_uv=3)],
+    )
+
+
+experiment = cl.Experiment(Guessing, Look, analysis=Analysis)
 
 if __name__ == "__main__":
     cl.launch(__file__)

@@ -17,6 +17,9 @@ from cuelock.analysis.output import FIGURES, REPORT
 from cuelock.analysis.participant_groups import group_names
 from cuelock.analysis.report.charts import COLOURS
 from cuelock.analysis.report.differences import group_figures, group_tables, retest_figures, retest_tables
+from cuelock.analysis.report.eeg import eeg_size, eeg_tables, with_eeg, without_eeg
+from cuelock.analysis.report.erp_figures import contrast_figures
+from cuelock.analysis.report.erp_methods import erp_methods
 from cuelock.analysis.report.figures import recovery_figures, saved, styled
 from cuelock.analysis.report.methods import comparison_methods, methods
 from cuelock.analysis.report.phrases import count
@@ -56,12 +59,20 @@ def render(
                     "tables": [
                         *own,
                         *result_tables(
-                            of_session(tables, group.session), group.task, _model_titles(group.runs[0]), shown
+                            of_session(without_eeg(tables), group.session),
+                            group.task,
+                            _model_titles(group.runs[0]),
+                            shown,
                         ),
                     ],
                     "recovery": _save(files, group.name, recovery_figures(group)),
                 }
             )
+        for group in with_eeg(groups):
+            title = f"{in_session(titles[group.task], group.session)}: EEG"
+            figures = _save(files, group.name, contrast_figures(group))
+            own = [*eeg_tables(group, of_session(tables, group.session))]
+            sections.append(_section(title, figures, own) | {"size": eeg_size(group)})
         for each in comparisons:
             figures = _save(files, file_label(each.name, each.session), each.figures())
             own = [*result_tables(of_session(tables, each.session), each.name, {}, set())]
@@ -101,7 +112,16 @@ def render(
         sections=sections,
         checks=checks,
         runs=[_run_box(run) for run in runs],
-        methods=[*methods(runs, len(excluded), inclusion), *comparison_methods(tables)],
+        methods=[
+            *methods(runs, len(excluded), inclusion),
+            *(
+                text
+                for group in groups
+                for text in erp_methods(group, in_session(titles[group.task], group.session))
+            ),
+            *comparison_methods(tables),
+        ],
+        has_eeg=bool(with_eeg(groups)),
         tables=list(tables),
         curve_size=(CURVE_WIDTH, CURVE_HEIGHT),
         level=LEVEL,

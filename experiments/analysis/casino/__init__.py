@@ -7,6 +7,7 @@ import cuelock as cl
 from experiments.analysis.casino import group as group_results
 from experiments.analysis.casino import measures as run_results
 from experiments.analysis.casino import paper
+from experiments.analysis.casino.erp import ERP
 from tasks.casino.models import MODELS
 
 
@@ -15,6 +16,7 @@ class CasinoAnalysis(cl.Analysis):
     responses = {"casino": {"left": "left door", "right": "right door"}}
     columns_in_order = ("better_casino", "casino", "slot1", "slot1_result", "slot2", "slot2_result", "win")
     table_names = ("casino_curves", "stays", "stay_anova")
+    erp = ERP
     measures = staticmethod(run_results.summary)
     quality = staticmethod(run_results.quality)
     flags = staticmethod(run_results.flags)

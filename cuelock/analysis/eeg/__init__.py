@@ -1,0 +1,1 @@
+"""From a filed recording to EEG results. Only the modules named `erp_…` are particular to ERPs."""

@@ -1,0 +1,28 @@
+"""Rejecting epochs with artifacts."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cuelock.analysis.eeg.epochs import Epochs
+
+
+@dataclass(frozen=True, eq=False)
+class Rejection:
+    """An epoch that breaks both limits counts for the amplitude. `channels` counts those each one spoilt."""
+
+    kept: NDArray[np.bool_]
+    by_amplitude: int
+    by_step: int
+    channels: Counter[str]
+
+
+def reject(epochs: Epochs, max_amplitude_uv: float, max_step_uv: float) -> Rejection:
+    """The amplitude is absolute, where MNE's own limit is from peak to peak. Eye channels do not count."""
+    large = np.abs(epochs.scalp_data).max(axis=2) > max_amplitude_uv
+    steep = np.abs(np.diff(epochs.scalp_data)).max(axis=2) > max_step_uv
+    rejected, by_amplitude = (large | steep).any(axis=1), int(large.any(axis=1).sum())
+    channels = Counter(dict(zip(epochs.scalp, (large | steep).sum(axis=0).tolist(), strict=True)))
+    return Rejection(~rejected, by_amplitude, int(rejected.sum()) - by_amplitude, +channels)

@@ -1,0 +1,56 @@
+"""The quality of one run's EEG, straight after aligning: the cap can then be mended for the next person."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from cuelock.analysis.eeg.erp_study import measure_erps
+from cuelock.analysis.journals import read_run
+from cuelock.analysis.report.erp_figures import run_figure
+from cuelock.analysis.report.erp_tables import quality_lines
+from cuelock.analysis.report.figures import saved, styled
+from cuelock.analysis.runs import Run
+from cuelock.analysis.settings import load_settings
+from cuelock.data.files import write_whole
+from cuelock.data.folder import DataFolder
+from cuelock.data.journal import read_header
+from cuelock.data.names import RunName
+from cuelock.errors import INPUT_ERRORS
+
+
+def check_quality(journal: Path, say: Callable[[str], object]) -> tuple[str, Path | None]:
+    """Return a verdict and a picture, where there are any. Nothing found here undoes the alignment."""
+    try:
+        if not (folder := DataFolder.holding(journal)) or journal.suffix.lower() != ".jsonl":
+            return _unchecked(say, "Only a recording that is filed with its journal can be checked.")
+        run = read_run(
+            journal.resolve(), (header := read_header(journal))["task"], RunName.of(journal, header).session
+        )
+        if not isinstance(run, Run):
+            return _unchecked(say, f"{run.reason}.")
+        if not run.analysis.erp:
+            return _unchecked(say, "This task's analysis declares no ERP.")
+        say("\nEEG quality")
+        notes = measure_erps([run], load_settings(None), folder.eeg_folder)
+        if not run.erp:
+            return _unchecked(say, notes[-1] if notes else "No recording is filed.")
+        for line in quality_lines(run.erp):
+            say(line)
+        picture = run.erp.job.output("quality.png")
+        with styled():
+            if figure := run_figure(run.erp):
+                write_whole(picture, saved(figure)["png"])
+    except (*INPUT_ERRORS, OSError) as error:
+        return _unchecked(say, str(error))
+    if run.erp.left_out:
+        return "The EEG cannot be used as it is: see below.", picture if figure else None
+    quality, problems = run.erp.result.quality, " See the problems below." if [*run.erp.problems()] else ""
+    verdict = (
+        f"EEG: {quality['kept']} of {quality['epochs']} epochs kept; bad channels: "
+        f"{', '.join(run.erp.faults) or 'none'}."
+    )
+    return verdict + problems, picture if figure else None
+
+
+def _unchecked(say: Callable[[str], object], reason: str) -> tuple[str, None]:
+    say(f"Quality    not checked. {reason}")
+    return "", None

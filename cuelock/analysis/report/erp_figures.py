@@ -1,0 +1,115 @@
+"""The figures of ERPs: waveforms, scalp maps, and one run's quality."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import mne
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure as Sheet
+
+from cuelock.analysis.eeg.channels import mne_info
+from cuelock.analysis.eeg.erp_group import contrast_values, grand_averages, included
+from cuelock.analysis.eeg.erp_run import Floats, RunErp
+from cuelock.analysis.erp_interface import Component, Contrast
+from cuelock.analysis.interface import Figure
+from cuelock.analysis.report import charts
+from cuelock.analysis.runs import Group
+
+FEWEST_FOR_MAP = 8
+COLOURS = (charts.RED, charts.BLUE, charts.ORANGE, charts.SKY, charts.GREEN, charts.PINK)
+
+
+def contrast_figures(group: Group) -> Iterator[Figure]:
+    for name, contrast in group.analysis.erp.contrasts.items():
+        if not contrast.figure or (values := contrast_values(group, name).dropna()).empty:
+            continue
+        runs = [run.erp for run in included(group) if run.participant in values.index]
+        component = runs[0].job.components[contrast.component]
+        conditions, difference, scalp, people = Sheet(figsize=(10, 2.9)).subplots(
+            1, 4, width_ratios=(3, 3, 2.3, 1)
+        )
+        _contrast_panels(conditions, difference, scalp, runs, contrast)
+        charts.bars(people, "Mean", values.to_frame(), [f"n = {len(values)}"], charts.GREY)
+        people.set_ylabel("µV")
+        people.axhline(0, color=charts.GREY, linewidth=0.7)
+        simulated = (
+            "Simulated. " if all(own["simulated"] for run in runs for own in run.result.preparations) else ""
+        )
+        yield Figure(
+            f"erp-{name}",
+            conditions,
+            f"{simulated}{component.title}: {contrast.meaning}. Grand averages, with positive up and the "
+            "window shaded. The band is the difference's standard error across participants. The bar is its "
+            "mean in the window, the line its 95% interval, and the dots are participants.",
+        )
+
+
+def _contrast_panels(
+    conditions: Axes, difference: Axes, scalp: Axes, runs: Sequence[RunErp], contrast: Contrast
+) -> None:
+    component, weights = runs[0].job.components[contrast.component], contrast.weights
+    times_s, waves, maps = grand_averages(runs, contrast.component, [*weights])
+    for n, (condition, own) in enumerate(waves.items()):
+        conditions.plot(
+            1e3 * times_s, own.mean(axis=0), color=COLOURS[n % len(COLOURS)], lw=1.4, label=condition
+        )
+    contrasted = np.sum([weights[condition] * own for condition, own in waves.items()], axis=0)
+    mean, error = contrasted.mean(axis=0), pd.DataFrame(contrasted).sem().fillna(0).to_numpy()
+    difference.fill_between(1e3 * times_s, mean - error, mean + error, color=charts.GREY, alpha=0.4, lw=0)
+    difference.plot(1e3 * times_s, mean, color=charts.INK, lw=1.4)
+    sites = ", ".join(component.site_names)
+    _wave_axes(conditions, f"Conditions at {sites}", times_s, component)
+    _wave_axes(difference, f"Difference at {sites}", times_s, component)
+    values = (
+        pd.concat([weights[condition] * own for condition, own in maps.items()])
+        .groupby(level=0)
+        .sum(min_count=1)
+    )
+    positions = {name: at for run in runs for name, at in run.result.preparations[0]["positions"].items()}
+    scalp.set_title("Difference, {:g}–{:g} ms".format(*(1e3 * end for end in component.window_s)))
+    # A channel that only some caps have would show those people, and not the group.
+    _scalp_map(scalp, values.dropna(axis=1).mean(), positions, component.site_names)
+
+
+def _wave_axes(axes: Axes, title: str, times_s: Floats, component: Component) -> None:
+    axes.axvspan(*(1e3 * end for end in component.window_s), color=charts.GREY, alpha=0.18, lw=0)
+    axes.axhline(0, color=charts.GREY, linewidth=0.7)
+    axes.axvline(0, color=charts.GREY, linewidth=0.7)
+    axes.set(title=title, xlabel="Time (ms)", ylabel="µV", xlim=1e3 * times_s[[0, -1]])
+    axes.locator_params(nbins=5)
+
+
+def _scalp_map(
+    axes: Axes, values: pd.Series, positions: Mapping[str, Sequence[float]], marked: Sequence[str]
+) -> None:
+    # Old and new names, such as T3 and T7, share a place.
+    names = [*{tuple(positions[name]): name for name in values.index if name in positions}.values()]
+    if len(names) < FEWEST_FOR_MAP:
+        axes.text(0.5, 0.5, "Too few electrodes\nwith known positions", ha="center", va="center")
+        axes.set_axis_off()
+        return
+    limit = values[names].abs().max() or 1
+    with mne.use_log_level("error"):
+        image, _ = mne.viz.plot_topomap(
+            values[names].to_numpy(),
+            mne_info(names, positions, 1),
+            axes=axes,
+            vlim=(-limit, limit),
+            cmap="RdBu_r",
+            contours=0,
+            sphere="auto",
+            mask=np.isin([name.lower() for name in names], [name.lower() for name in marked]),
+            show=False,
+        )
+    axes.figure.colorbar(image, ax=axes, shrink=0.7, label="µV").ax.locator_params(nbins=4)
+
+
+def run_figure(run: RunErp) -> Figure | None:
+    """Return one participant's first contrast that could be measured."""
+    if not (names := [name for name in run.erp.contrasts if not np.isnan(run.contrast(name))]):
+        return None
+    contrast = run.erp.contrasts[names[0]]
+    conditions, difference, scalp = Sheet(figsize=(7.8, 2.3)).subplots(1, 3, width_ratios=(3, 3, 2.6))
+    _contrast_panels(conditions, difference, scalp, [run], contrast)
+    return Figure("quality", conditions, contrast.meaning)

@@ -1,0 +1,1 @@
+"""Simulated EEG recordings of simulated runs."""
