@@ -5,6 +5,7 @@ import warnings
 import mne
 import mne_bids
 import numpy as np
+import pandas as pd
 import pytest
 
 from cuelock.alignment.logs import read_log
@@ -58,14 +59,25 @@ def test_aligning_again_files_nothing_twice_and_keeps_the_labs_edits(lab):
 
 
 def recipe():
-    names = {}
+    """Make epochs with mne-bids alone, by the manual's advice for a lab's own pipeline."""
+    tables = mne_bids.BIDSPath("01", task="casino", datatype="eeg", suffix="events", extension=".tsv", root="data")
+    parts = []
     with warnings.catch_warnings(record=True) as warned:
         warnings.simplefilter("always", RuntimeWarning)
         # True of a recording that was stopped during a screen.
         warnings.filterwarnings("ignore", "Limited 1 annotation")
-        exec(re.search(r"```python\n(.*?)```", MANUAL, re.DOTALL)[1], names)
+        # MNE has no place for our columns of participants.tsv.
+        warnings.filterwarnings("ignore", "Unable to map")
+        for table in tables.match():
+            raw = mne_bids.read_raw_bids(table.copy().update(suffix="eeg", extension=None))
+            rows = pd.read_csv(table.fpath, sep="\t").query("phase == 'trial' and source == 'screen'")
+            if len(rows):
+                events = rows.assign(before=0)[["sample", "before", "value"]].to_numpy()
+                parts.append(mne.Epochs(raw, events, tmin=-0.2, tmax=0.6, metadata=rows).set_annotations(None))
+        epochs = mne.concatenate_epochs(parts)
+        epochs.drop(epochs.metadata.duplicated(["stretch", "log_onset"]))
     assert [str(one.message) for one in warned if one.category is RuntimeWarning] == []
-    return names
+    return epochs
 
 
 def test_the_manual_gets_each_epoch_once_from_a_run_in_several_recordings(lab):
@@ -84,11 +96,11 @@ def test_the_manual_gets_each_epoch_once_from_a_run_in_several_recordings(lab):
     ]
     wanted = [row["onset"] for row in logged if (row["phase"], row["source"]) == ("trial", "screen")]
     # An epoch that runs over the end of its recording cannot be had.
-    assert set(wanted) - set(recipe()["epochs"].metadata.log_onset) <= {
+    assert set(wanted) - set(recipe().metadata.log_onset) <= {
         row["onset"] for row in logged[98:100]
     }
     file("overlapping.vhdr", seen[60:140])
-    assert sorted(recipe()["epochs"].metadata.log_onset) == wanted
+    assert sorted(recipe().metadata.log_onset) == wanted
 
 
 def test_the_wrong_log_is_answered_with_the_right_one(lab, capsys):
@@ -132,8 +144,10 @@ def test_the_manual_goes_from_a_run_to_epochs_of_good_and_bad_feedback(lab):
         signal[0, start + 60 : start + 86] += 5e-6
     formats.brainvision(lab / "recording.vhdr", seen, signal)
     assert command(*re.search(r"^cuelock (align data/.*)$", MANUAL, re.MULTILINE)[1].split()) == 0
-    names = recipe()
-    assert 1e6 * names["difference"].get_data("FCz", tmin=0.25, tmax=0.33) == pytest.approx(5, abs=0.3)
+    epochs = recipe()
+    good, bad = (epochs[f"trial_type == 'slot1/{result}'"].average() for result in ("good", "bad"))
+    difference = mne.combine_evoked([good, bad], weights=[1, -1])
+    assert 1e6 * difference.get_data("FCz", tmin=0.25, tmax=0.33) == pytest.approx(5, abs=0.3)
 
     codes = {
         "First slot good": [25],
@@ -143,7 +157,7 @@ def test_the_manual_goes_from_a_run_to_epochs_of_good_and_bad_feedback(lab):
     for contrast, query in re.findall(r"^\| ([^|]+) \| `(trial_type.*)` \|$", MANUAL, re.MULTILINE):
         if contrast in codes:
             wanted = seen.codes[np.isin(seen.codes, codes.pop(contrast))].tolist()
-            assert names["epochs"][query].events[:, 2].tolist() == wanted != []
+            assert epochs[query].events[:, 2].tolist() == wanted != []
     assert not codes
     trials = read_tsv(lab / "data/sub-01/beh/sub-01_task-casino_beh.tsv")
     for row in read_tsv(lab / "data/sub-01/eeg/sub-01_task-casino_run-1_events.tsv"):

@@ -4,15 +4,18 @@ import json
 import tempfile
 import warnings
 from dataclasses import replace
+from datetime import datetime, timedelta
 from pathlib import Path
 
+import mne
 import numpy as np
 import pybv
 
+import cuelock
 from cuelock import SimulatedEffect
 from cuelock.alignment.align_files import align_files
 from cuelock.data.journal import read_header
-from cuelock.eeg_simulation.background import CAP, background
+from cuelock.eeg_simulation.background import CAP, Simulated, add_blinks, background
 from cuelock.eeg_simulation.erps import add_erps
 from cuelock.eeg_simulation.recordings import MARGIN_S, marked_events
 from cuelock.running import simulation
@@ -20,6 +23,11 @@ from experiments.analysis.casino.erp import ERP
 from tests.lab import ROOT
 
 DOORS = str(ROOT / "docs/examples/doors.py")
+SAMPLES = ROOT.parent / "shared" / "data" / "eeg"
+VARIANTS = (
+    *("real background", "M1 as the reference", "FCz as the reference", "blinks after bad outcomes"),
+    *("1000 Hz", "resumed", "no eye channel"),
+)
 REWP_UV, P3_UV = 4.0, 5.0
 PLANTED = replace(
     ERP,
@@ -110,3 +118,73 @@ def doors_at(root, onsets_s):
     edit_events(journal, retime)
     events = marked_events(journal)
     return journal, events.assign(onset=events.onset - MARGIN_S)
+
+
+def real_background(journal, seed, noise):
+    """Return `planted` on the EEGLAB sample. It lacks FCz and mastoids, so three channels are relabelled."""
+    raw = mne.io.read_raw(SAMPLES / "eeglab-sample/eeglab_data.set", verbose="error")
+    rows = dict(zip(raw.ch_names, noise * 1e6 * raw.get_data(), strict=True))
+    upper, lower, side = rows["FPz"], rows.pop("EOG1"), rows.pop("EOG2")
+    labels = {"FPz": "Fpz", "FC1": "FCz", "T7": "M1", "T8": "M2"}
+    data = np.array([*rows.values(), upper - lower, side - lower], np.float32)
+    eeg, events = Simulated([labels.get(name, name) for name in rows], 128, data), marked_events(journal)
+    markers, random = read_header(journal)["markers"], np.random.default_rng(seed)
+    add_erps(eeg, PLANTED, markers, [*events.trial_type], events.onset.to_numpy(), random)
+    return eeg, events
+
+
+def resume_at(journal, trial):
+    """Make the journal that of a run that crashed in this trial, and was resumed a minute later."""
+
+    def crash(events):
+        cut = next(
+            n for n, e in enumerate(events) if e.get("trial") == trial and "slot1/" in e.get("marker", "")
+        )
+        rest = next(n for n, e in enumerate(events) if e.get("trial") == trial + 1)
+        wall = datetime.fromisoformat(events[0]["wall"]) + timedelta(
+            seconds=events[rest]["t"] - events[0]["t"] + 60
+        )
+        events[cut + 1 : rest] = [
+            events[0] | {"t": events[rest]["t"], "wall": wall.isoformat(), "events_before": cut + 1}
+        ]
+
+    edit_events(journal, crash)
+
+
+def file_variant(variant, journal, seed, noise):
+    """File a recording with PLANTED in one of the VARIANTS, and return its analysis.toml."""
+    if variant == "resumed":
+        resume_at(journal, read_header(journal)["trials"] // 2)
+    if variant == "real background":
+        eeg, events = real_background(journal, seed, noise)
+    else:
+        eeg, events = planted(journal, seed, noise=noise, rate_hz=1000 if variant == "1000 Hz" else 250)
+    if variant == "blinks after bad outcomes":
+        random, bad = np.random.default_rng(seed), events.trial_type.str.match("slot./bad|casino/loss")
+        add_blinks(eeg, events.onset[bad].to_numpy() + random.normal(0.3, 0.05, bad.sum()), random)
+    reference = {"M1 as the reference": "M1", "FCz as the reference": "FCz"}.get(variant)
+    channels = channels_of(eeg, reference)
+    if variant == "no eye channel":
+        del channels["VEOG"], channels["HEOG"]
+    for _, own in events.groupby("stretch"):
+        span_s = (own.onset.min() - 3, own.onset.max() + 3) if variant == "resumed" else (0, None)
+        file(journal, channels, eeg.rate_hz, own, span_s=span_s)
+    return f'[channels]\nonline_reference = "{reference}"' if reference else ""
+
+
+def recovered(variant, folder, people, trials, noise=1.0):
+    """Return the reward positivity and the P3 effect as shares of what was planted, and the last results.
+
+    Each person is recorded twice, once with the background inverted. Its noise then cancels in the mean, and
+    what is left is the pipeline's bias.
+    """
+    effects = []
+    for sign in (1, -1):
+        root = folder / f"background {sign}"
+        for seed, journal in enumerate(journals(root, people, trials)):
+            (folder / "analysis.toml").write_text(file_variant(variant, journal, seed, sign * noise))
+        results = cuelock.analyse(root, settings=folder / "analysis.toml")
+        effects.append(
+            results.effects.set_index("effect").estimate[["erp/rewp/slots", "erp/p3/predictability"]]
+        )
+    return np.mean(effects, axis=0) / [-REWP_UV, P3_UV], results

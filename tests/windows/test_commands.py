@@ -1,6 +1,9 @@
 """What Windows does differently before any window opens."""
 
 import ctypes
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -75,3 +78,21 @@ def test_an_uptime_above_25_days_is_not_read_as_negative(monkeypatch):
     counter = ctypes.WINFUNCTYPE(ctypes.c_long)(lambda: 48 * MS_PER_DAY)
     monkeypatch.setattr(ctypes.windll.winmm, "timeGetTime", counter)
     assert uptime_days() == 48
+
+
+def test_recordings_are_simulated_and_analysed_in_parallel_without_a_console(tmp_path):
+    study, pythonw = Study(tmp_path), Path(sys.executable).with_name("pythonw.exe")
+    simulate = [
+        "simulate",
+        "casino",
+        "-n2",
+        "--eeg",
+        "--seed=1",
+        "--set=blocks=1",
+        "--set=trials_per_block=12",
+    ]
+    assert study.command(*simulate, "--data=data") == 0
+    subprocess.run([pythonw, *lab.CUELOCK[1:], "analyse", "data"], cwd=study.folder, check=True, timeout=240)
+    quality = lab.read_tsv(study.folder / "data/derivatives/report/eeg_quality.tsv")
+    assert [(row["included"], int(row["kept"]) > 20) for row in quality] == [("1", True)] * 2
+    assert len([*study.folder.glob("data/derivatives/eeg/*/*.fif")]) == 4

@@ -87,7 +87,8 @@ def resolve_channels(
     """`types` has the BIDS type of each channel in the file, or "n/a" where only its name tells."""
     template = template_positions(settings.montage)
     # BioSemi numbers its electrodes A1, A2, A3 …, B1 …, C1 …. These are not the 10-20 system's A1 and C1.
-    if find("A3", types) and "A3" not in template:
+    numbered = bool(find("A3", types))
+    if numbered and "A3" not in template:
         template = {}
     spelling = {name_key(name): name for name in template}
 
@@ -113,7 +114,7 @@ def resolve_channels(
         named = _named(given, present, role.lower()) if given is not None else usual
         if 1 <= len(named) <= 2:
             eyes[role] = named
-    pairs = ([*pair] for pair in MASTOIDS if {*pair} <= {*present} and template)
+    pairs = ([*pair] for pair in MASTOIDS if {*pair} <= {*present} and not numbered)
     mastoids = _named(settings.mastoids, present, "mastoids") if settings.mastoids else next(pairs, [])
     at_eyes = {name for names in eyes.values() for name in names}
     scalp = [

@@ -16,7 +16,7 @@ from cuelock.errors import BadInput
 
 Samples = NDArray[np.float32]
 # A block of this many values fits into the processor's cache.
-BLOCK_VALUES = 2**18
+BLOCK_VALUES = 2**19
 # The resampling filter reaches this many of the new samples to each side, and attenuates by 80 dB.
 REACH, KAISER_BETA = 6, 8.0
 # At least this many new samples are made by one product of matrices.

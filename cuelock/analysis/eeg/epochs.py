@@ -11,20 +11,12 @@ from numpy.typing import NDArray
 
 from cuelock.analysis.eeg.channels import mne_info
 from cuelock.analysis.eeg.continuous import Continuous, Samples
-from cuelock.analysis.eeg.filed import EVENT_KEY, Filed
+from cuelock.analysis.eeg.filed import EVENT_KEY, UNUSABLE, Filed
 from cuelock.analysis.eeg.preprocessing import Preparation, Preprocessing, preprocess
 from cuelock.data.journal import Journal
 from cuelock.errors import BadInput
 
 EYES = ("VEOG", "HEOG")
-# Why an event has no epoch, by its name in the quality table.
-UNUSABLE = {
-    "not_recorded": "not in a recording",
-    "interrupted": "in an interrupted trial",
-    "late": "screen came late",
-    "pause": "at a pause or an end of the recording",
-    "marked_bad": "marked bad in the recording",
-}
 
 
 @dataclass(frozen=True, eq=False)

@@ -18,6 +18,14 @@ ALIGN_AGAIN = "Align the original recording again."
 SIMULATOR = "cuelock simulation"
 # These tell an event of the log from every other, also where two recordings overlap.
 EVENT_KEY = ["stretch", "log_onset"]
+# Why an event has no epoch, by its name in the quality table.
+UNUSABLE = {
+    "not_recorded": "not in a recording",
+    "interrupted": "in an interrupted trial",
+    "late": "screen came late",
+    "pause": "at a pause or an end of the recording",
+    "marked_bad": "marked bad in the recording",
+}
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ import pandas as pd
 
 from cuelock.analysis import stats
 from cuelock.analysis.eeg import erp_group
-from cuelock.analysis.eeg.epochs import UNUSABLE
 from cuelock.analysis.eeg.erp_run import RunErp
+from cuelock.analysis.eeg.filed import UNUSABLE
 from cuelock.analysis.interface import Effect, Table
 from cuelock.analysis.runs import Group
 
