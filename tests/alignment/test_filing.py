@@ -60,7 +60,9 @@ def test_aligning_again_files_nothing_twice_and_keeps_the_labs_edits(lab):
 
 def recipe():
     """Make epochs with mne-bids alone, by the manual's advice for a lab's own pipeline."""
-    tables = mne_bids.BIDSPath("01", task="casino", datatype="eeg", suffix="events", extension=".tsv", root="data")
+    tables = mne_bids.BIDSPath(
+        "01", task="casino", datatype="eeg", suffix="events", extension=".tsv", root="data"
+    )
     parts = []
     with warnings.catch_warnings(record=True) as warned:
         warnings.simplefilter("always", RuntimeWarning)
@@ -73,7 +75,9 @@ def recipe():
             rows = pd.read_csv(table.fpath, sep="\t").query("phase == 'trial' and source == 'screen'")
             if len(rows):
                 events = rows.assign(before=0)[["sample", "before", "value"]].to_numpy()
-                parts.append(mne.Epochs(raw, events, tmin=-0.2, tmax=0.6, metadata=rows).set_annotations(None))
+                parts.append(
+                    mne.Epochs(raw, events, tmin=-0.2, tmax=0.6, metadata=rows).set_annotations(None)
+                )
         epochs = mne.concatenate_epochs(parts)
         epochs.drop(epochs.metadata.duplicated(["stretch", "log_onset"]))
     assert [str(one.message) for one in warned if one.category is RuntimeWarning] == []
@@ -96,9 +100,7 @@ def test_the_manual_gets_each_epoch_once_from_a_run_in_several_recordings(lab):
     ]
     wanted = [row["onset"] for row in logged if (row["phase"], row["source"]) == ("trial", "screen")]
     # An epoch that runs over the end of its recording cannot be had.
-    assert set(wanted) - set(recipe().metadata.log_onset) <= {
-        row["onset"] for row in logged[98:100]
-    }
+    assert set(wanted) - set(recipe().metadata.log_onset) <= {row["onset"] for row in logged[98:100]}
     file("overlapping.vhdr", seen[60:140])
     assert sorted(recipe().metadata.log_onset) == wanted
 

@@ -173,7 +173,7 @@ def test_bad_recordings_affect_only_themselves_and_are_named_with_a_remedy(comma
     next(Path("data").glob("sub-05/eeg/*.vhdr")).write_text("damaged")
     text = report(command)
     for words in (
-        'EEG of 02: Reward positivity is not measured: there is no usable channel FCz.',
+        "EEG of 02: Reward positivity is not measured: there is no usable channel FCz.",
         'set `online_reference = "FCz"` under [channels]',
         "EEG of 03: It is in no EEG result. The recording lacks a mastoid",
         "so the unit is wrong or the signal is no EEG. Export",

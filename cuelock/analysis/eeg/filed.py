@@ -10,7 +10,7 @@ import pandas as pd
 from cuelock.data.bids import filed_with
 from cuelock.data.files import MISSING, read_text
 from cuelock.data.journal import Journal
-from cuelock.data.tables import INTERRUPTED, KEYBOARD_LOST
+from cuelock.data.tables import INTERRUPTED, KEY_FAULTS
 from cuelock.errors import BadInput
 
 ALIGN_AGAIN = "Align the original recording again."
@@ -63,7 +63,7 @@ class Filed:
         }
         problems = [
             "interrupted"
-            if status in (INTERRUPTED, KEYBOARD_LOST)
+            if status in (INTERRUPTED, *KEY_FAULTS.values())
             else "late"
             if (trial, marker) in late
             else ""
