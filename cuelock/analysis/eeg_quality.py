@@ -22,9 +22,8 @@ def check_quality(journal: Path, say: Callable[[str], object]) -> tuple[str, Pat
     try:
         if not (folder := DataFolder.holding(journal)) or journal.suffix.lower() != ".jsonl":
             return _unchecked(say, "Only a recording that is filed with its journal can be checked.")
-        run = read_run(
-            journal.resolve(), (header := read_header(journal))["task"], RunName.of(journal, header).session
-        )
+        header = read_header(journal)
+        run = read_run(journal.resolve(), header["task"], RunName.of(journal, header).session)
         if not isinstance(run, Run):
             return _unchecked(say, f"{run.reason}.")
         if not run.analysis.erp:

@@ -207,9 +207,11 @@ def test_events_that_must_not_count_are_left_out_and_counted_once(command):
     assert not results.erp_trials.duplicated(["component", "condition", "trial"]).any()
 
 
-def test_an_empty_condition_costs_only_the_tests_that_need_it(study):
+def test_an_empty_condition_a_short_file_and_a_wrong_window_cost_only_what_needs_them(study):
     table = next(study.glob("sub-03/eeg/*events.tsv"))
     table.write_bytes(table.read_bytes().replace(b"slot2/bad/after_good", b"other"))
+    signal = next(study.glob("sub-01/eeg/*.eeg"))
+    signal.write_bytes(signal.read_bytes()[: signal.stat().st_size * 4 // 5])
     results = analysed("[erp.components.p3]\nwindow_s = [0.5, 0.7]")
     sizes = results.effects.set_index("effect").n
     assert [*sizes[["erp/rewp/slots", "erp/rewp/after_good", "erp/p3/valence"]]] == [4, 3, 0]
@@ -217,6 +219,8 @@ def test_an_empty_condition_costs_only_the_tests_that_need_it(study):
         note.startswith("EEG of 03: No epoch is left for slot2/bad/after_good") for note in results.notes
     )
     assert any("P3 is not measured: 0.5 to 0.7 s" in note for note in results.notes)
+    assert any(re.match(r"EEG of 01: \d+ of the events are in no usable", note) for note in results.notes)
+    assert analysed("[erp]\nepoch_s = [-0.2, 0.3]").eeg_quality.empty
 
 
 def test_no_eeg_skips_it_and_touches_no_recording(command, study, unsaved_figures):

@@ -101,6 +101,11 @@ def test_biosemis_names_are_not_guessed_but_can_be_given():
         resolved(names, veog=["EXG9"])
 
 
+def test_no_other_pair_takes_the_place_of_a_missing_mastoid():
+    assert resolved("M2,TP9,TP10").mastoids == []
+    assert resolved("M2,TP9,TP10", "M1").mastoids == ["M1", "M2"]
+
+
 def test_only_an_electrode_is_added_as_the_online_reference():
     assert resolved("Cz,M2", "left mastoid").mastoids == ["M1", "M2"]
     assert resolved("Cz,M2", "CMS/DRL").scalp == ["Cz", "M2"]

@@ -166,6 +166,7 @@ def align_and_report(launcher):
     yield lambda: "Working" not in words(window)
     photograph(window, "aligned")
     assert "\nGood: every marker" in words(window) and "run-1_events" in words(window), words(window)
+    assert "EEG quality" in words(window) and "lacks a mastoid" in words(window), words(window)
     click(window, "Close")
     yield lambda: not dialog("") and cells(home, "EEG") == ["filed"]
     click(home, "Report")

@@ -114,8 +114,11 @@ def resolve_channels(
         named = _named(given, present, role.lower()) if given is not None else usual
         if 1 <= len(named) <= 2:
             eyes[role] = named
-    pairs = ([*pair] for pair in MASTOIDS if {*pair} <= {*present} and not numbered)
-    mastoids = _named(settings.mastoids, present, "mastoids") if settings.mastoids else next(pairs, [])
+    # With M2 but no M1, the lab meant those two. TP9 and TP10 must not take their place.
+    pair = next((pair for pair in MASTOIDS if {*pair} & {*present} and not numbered), ())
+    mastoids = [*pair] if {*pair} <= {*present} else []
+    if settings.mastoids:
+        mastoids = _named(settings.mastoids, present, "mastoids")
     at_eyes = {name for names in eyes.values() for name in names}
     scalp = [
         name

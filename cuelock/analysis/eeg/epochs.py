@@ -79,12 +79,16 @@ def cut(
     """Return the epochs of the usable events, and all events with their `problem`."""
     rate_hz, pieces, problems = round(continuous.rate_hz, 1), [], []
     first, last = (round(time_s * rate_hz) for time_s in epoch_s)
+    end_s = continuous.segments[-1].start_s + continuous.segments[-1].data.shape[1] / continuous.rate_hz
     for onset_s, problem in zip(events.onset, events.problem, strict=True):
         places = ((s.data, round((onset_s - s.start_s) * continuous.rate_hz)) for s in continuous.segments)
         whole = [d[:, at + first : at + last + 1] for d, at in places if -first <= at < d.shape[1] - last]
         marked = any(
             a <= onset_s + epoch_s[1] and onset_s + epoch_s[0] <= b for a, b in continuous.bad_spans_s
         )
+        # The signal's file has been cut short since it was aligned.
+        if onset_s > end_s:
+            problem = "not_recorded"
         problems.append(problem or ("pause" if not whole else "marked_bad" if marked else ""))
         if not problems[-1]:
             pieces.append(whole[0])
@@ -131,7 +135,7 @@ def run_epochs(
         event.get("marker") in markers and event["event"] != "marker" and event["phase"] == "trial"
         for event in journal.events
     )
-    unusable["not_recorded"] = max(0, logged - len(problems))
+    unusable["not_recorded"] += max(0, logged - len(problems))
     return RunEpochs(epochs, preparations, unusable, [*failures, *(n for p in preparations for n in p.notes)])
 
 

@@ -102,7 +102,10 @@ class RunErp:
         if self.job.erp.reference == "mastoids":
             needed |= {name.lower() for each in self.result.preparations for name in each["reference"]}
         if vital := [name for name in self.interpolated if name.lower() in needed]:
-            yield f"The amplitudes rest on an interpolated {' and '.join(vital)}. Check that electrode."
+            yield (
+                f"The amplitudes depend on {' and '.join(vital)}, which had to be interpolated. Check the "
+                "electrode. If it was the amplifier's reference, set `online_reference` in analysis.toml."
+            )
         if len(self.faults) > max(2, MANY_BAD * self.result.quality["channels"]):
             yield f"{len(self.faults)} channels are bad. Check the cap, its gel and the impedances."
 

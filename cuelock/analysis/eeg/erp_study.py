@@ -47,6 +47,8 @@ def measure_erps(
         components, notes = _components(run.analysis.erp, settings.erp)
         for note in notes:
             problems[note].append(run)
+        if not components:
+            continue
         own = settings.participants.get(run.participant, ParticipantSettings()).in_session(run.session)
         jobs[run] = ErpJob(
             run.journal, recordings[run], folder, conditions, components, settings.erp, settings.channels, own
@@ -63,9 +65,8 @@ def measure_erps(
     for run in jobs:
         for problem in run.erp.problems():
             problems[problem].append(run)
-    notes = [
-        f"EEG of {_names(own, len(dict(recorded_tasks)) > 1)}: {problem}" for problem, own in problems.items()
-    ]
+    several_tasks = len({task for task, _ in recorded_tasks}) > 1
+    notes = [f"EEG of {_names(own, several_tasks)}: {problem}" for problem, own in problems.items()]
     return [*(_unknown_names(runs, settings) if jobs else ()), *notes]
 
 

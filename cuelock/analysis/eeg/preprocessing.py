@@ -6,7 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from cuelock.alignment.amplifier_files import read_amplifier_file
+from cuelock.alignment.markers import Recording
 from cuelock.alignment.signal_files import HEADERS
+from cuelock.alignment.signals import Signal
 from cuelock.analysis.eeg import bad_channels
 from cuelock.analysis.eeg.channels import Channels, find, resolve_channels
 from cuelock.analysis.eeg.continuous import Continuous, band_pass, read_continuous
@@ -56,18 +58,8 @@ def preprocess(
     filed: Filed, span_s: tuple[float, float], steps: Preprocessing
 ) -> tuple[Continuous, Preparation]:
     """Return the scalp channels and then any "VEOG" and "HEOG", for the events in `span_s`."""
-    sidecar, (columns, lines) = read_json(filed.path("_eeg.json")), read_table(filed.path("_channels.tsv"))
-    table = {cells[0]: dict(zip(columns, cells, strict=True)) for _, cells in lines}
-    try:
-        recording = read_amplifier_file(
-            next(filter(lambda p: p.exists(), (filed.path(f"_eeg{s}") for s in HEADERS)))
-        )
-        assert recording.signal
-        signal = recording.signal()
-        types = {each.name: table.get(each.name, {}).get("type", each.type) for each in signal.channels}
-    # A damaged file makes the readers raise errors of every kind.
-    except Exception:
-        raise BadInput("The signal is missing or cannot be read.", ALIGN_AGAIN) from None
+    sidecar, (recording, signal, table) = read_json(filed.path("_eeg.json")), _open(filed)
+    types = {name: row["type"] for name, row in table.items()}
     channels = resolve_channels(types, steps.channels, str(sidecar.get("EEGReference", MISSING)))
     if steps.reference == "mastoids" and not channels.mastoids:
         raise BadInput(
@@ -83,9 +75,7 @@ def preprocess(
     band_pass(continuous, steps.highpass, steps.lowpass)
 
     faults = _found_faults(continuous, channels, span_s, search=steps.channels.find_bad)
-    faults |= {
-        n: "marked bad" for n, own in channels.recorded.items() if table.get(own, {}).get("status") == "bad"
-    }
+    faults |= {n: "marked bad" for n, own in channels.recorded.items() if table[own].get("status") == "bad"}
     # In a file that was re-referenced, the ground looks like any other channel. Only its name tells.
     if ground := find(steps.channels.ground or str(sidecar.get("EEGGround", MISSING)), continuous.names):
         faults[ground] = "the ground"
@@ -121,6 +111,25 @@ def preprocess(
         positions={name: [*place] for name, place in channels.positions.items()},
         simulated=sidecar.get("Manufacturer") == SIMULATOR,
         notes=notes,
+    )
+
+
+def _open(filed: Filed) -> tuple[Recording, Signal, dict[str, dict[str, str]]]:
+    """Also return each channel's row of the channel table, which the lab may have edited."""
+    columns, lines = read_table(filed.path("_channels.tsv"))
+    rows = {cells[0]: dict(zip(columns, cells, strict=True)) for _, cells in lines}
+    headers = [filed.path(f"_eeg{suffix}") for suffix in HEADERS]
+    try:
+        recording = read_amplifier_file(next(path for path in headers if path.exists()))
+        assert recording.signal
+        signal = recording.signal()
+    # A damaged file makes the readers raise errors of every kind.
+    except Exception:
+        raise BadInput("The signal is missing or cannot be read.", ALIGN_AGAIN) from None
+    return (
+        recording,
+        signal,
+        {each.name: {"type": each.type} | rows.get(each.name, {}) for each in signal.channels},
     )
 
 

@@ -67,6 +67,10 @@ def _contrast_panels(
         .sum(min_count=1)
     )
     positions = {name: at for run in runs for name, at in run.result.preparations[0]["positions"].items()}
+    if runs[0].job.erp.reference == "mastoids":
+        # They lie far below the other electrodes, and would leave the head a small part of the map.
+        mastoids = {name for run in runs for name in run.result.preparations[0]["reference"]}
+        positions = {name: at for name, at in positions.items() if name not in mastoids}
     scalp.set_title("Difference, {:g}–{:g} ms".format(*(1e3 * end for end in component.window_s)))
     # A channel that only some caps have would show those people, and not the group.
     _scalp_map(scalp, values.dropna(axis=1).mean(), positions, component.site_names)
