@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+from hardware import sound
 from hardware.display import Window
 from hardware.errors import DeviceError
 from hardware.frames import FrameGrid
@@ -50,6 +51,8 @@ class LiveStation(Station):
                 f"The keyboard that answered the rig check is not plugged in ({names}).",
                 "Plug it in, or repeat the rig check with the one that the participant will use.",
             )
+        self.has_speaker = False
+        self._sound_problems: list[str] = []
         self._upkeep_at = 0.0
         self._keyboard_gone = self._keyboard_was_gone = False
         self._had_focus, self._lost_focus_at = False, -math.inf
@@ -130,11 +133,22 @@ class LiveStation(Station):
         self.window.flip(on_refresh, self.frames.wake_at(self.now()))
         self._update_watcher()
 
+    def play_tone(self) -> None:
+        try:
+            if self.has_speaker:
+                sound.play_tone()
+        except DeviceError as error:
+            self._sound_problems = [str(error)]
+            self.reports.append(Fault("sound", str(error)))
+
     def problems(self) -> list[str]:
-        return super().problems() + ([KEYBOARD_GONE] if self._keyboard_was_gone else [])
+        return (
+            super().problems() + ([KEYBOARD_GONE] if self._keyboard_was_gone else []) + self._sound_problems
+        )
 
     def recover(self) -> None:
         super().recover()
+        self._sound_problems = []
         self._keyboard_was_gone = self._keyboard_gone
         self._upkeep_at, self._had_focus, self._lost_focus_at = 0.0, False, -math.inf
 

@@ -164,6 +164,10 @@ class Station(ABC):
         """Return True if this key may have been typed for another program."""
         return False
 
+    @abstractmethod
+    def play_tone(self) -> None:
+        """Start a tone, where there is a speaker."""
+
     def problems(self) -> list[str]:
         """Return the faults for which the run must pause."""
         return list(self.triggers.faults.values())

@@ -66,6 +66,9 @@ class VirtualStation(Station):
     def draw(self, screen: Any, *, flash: bool) -> None:
         """There is no picture."""
 
+    def play_tone(self) -> None:
+        """There is no speaker."""
+
     def _swap(self, on_refresh: Callable[[], None]) -> None:
         refresh = (math.floor(self._time / self._period_s + 1e-6) + 1) * self._period_s
         while self._time < refresh:

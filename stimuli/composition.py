@@ -113,6 +113,8 @@ class TextScreens:
                 return self._notice("operator.chooses", "")
             case screens.TaskStarts() if look.settings.practice_trials:
                 return self._notice("shared.start", "shared.onward", self.own("afresh"), self._keys(screen))
+            case screens.PassiveTaskStarts():
+                return self._notice("shared.start_without_keys", "shared.onward")
             case screens.TaskStarts():
                 return self._notice("shared.start_without_practice", "shared.onward", self._keys(screen))
             case screens.Rest():

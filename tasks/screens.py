@@ -11,6 +11,16 @@ class Fixation(Screen):
     """A fixation cross."""
 
 
+class WithTone(Screen):
+    """A tone starts with this screen if `tone` is True. Its timing is not exact."""
+
+    tone: bool
+
+
+def has_tone(screen: Screen) -> bool:
+    return isinstance(screen, WithTone) and screen.tone
+
+
 class TooSlow(Screen):
     penalty_cents: int
 

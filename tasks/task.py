@@ -133,7 +133,7 @@ class Task(ABC, Generic[S]):
     display_name : str
         The task's name in the launcher. The default is made from the script's name.
     demo_settings : list of str
-        The KEY=VALUE changes that shorten a built-in task for `cuelock demo`.
+        The KEY=VALUE changes that shorten a built-in task for `cuelock demo`. With none, it has no demo.
     pages : list of str
         The names of the instruction pages, in order.
     questions : dict of str to str

@@ -36,7 +36,7 @@ def unmet_rule(run: Run, rules: Inclusion) -> str | None:
         given = {row[column] for row in complete}
         if absent := [name for value, name in responses.items() if value not in given]:
             return f"it has no {absent[0]} response"
-    if run.header and all(row["response_time"] is None for row in run.rows):
+    if run.header.get("asks") and all(row["response_time"] is None for row in run.rows):
         return "it has no response"
     return None
 

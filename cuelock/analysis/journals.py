@@ -162,6 +162,7 @@ def read_run(path: Path, task: str, session: str | None = None) -> Run | LeftOut
             del header["plans"]
             header["settings"] = values_before_added(path, task) | header["settings"]
             header["applied_timing_tests"] = applied_timing_tests(path)
+            header["asks"] = any("options" in event and event["phase"] == "trial" for event in journal.events)
             who, label, planned = header["participant"], header["label"], header["trials"]
             return Run(
                 who,

@@ -14,9 +14,12 @@ from cuelock.errors import INPUT_ERRORS, BadInput
 from cuelock.running.header import Person, draw_header
 from cuelock.running.preflight import preflight_check
 from hardware.display import Window
+from hardware.errors import DeviceError
 from hardware.rig import Rig
+from hardware.sound import play_tone
 from stimuli.composition import require_fit
 from stimuli.wording import untranslated_warning
+from tasks.screens import has_tone
 
 LEAST_FREE_MB, AMPLE_FREE_MB = 50, 1000
 
@@ -35,6 +38,7 @@ def check_disk(root: Path) -> Item:
 def check_protocols(session: SessionProtocol, rig: Rig) -> Iterator[Item]:
     """Run each protocol's preflight check for an imaginary participant. Nothing is written."""
     person = Person("check", Counterbalancer(session.factors, {}).assign("check"))
+    with_tone = False
     for protocol in session.protocols:
         settings = protocol.settings
         name = f"Files of {settings.label}"
@@ -53,6 +57,17 @@ def check_protocols(session: SessionProtocol, rig: Rig) -> Iterator[Item]:
             yield Item.failure(name, error)
         else:
             yield Item(name, OK, "Every screen fits in {:.1f}° × {:.1f}°.".format(*rig.display.size_deg))
+            with_tone |= any(map(has_tone, screens))
+    if with_tone:
+        yield check_sound()
+
+
+def check_sound() -> Item:
+    try:
+        play_tone(wait=True)
+    except DeviceError as error:
+        return Item.failure("Sound", error)
+    return Item("Sound", OK, "A tone was played. Make sure that the participant can hear it.")
 
 
 def check_timing_test(rig: Rig) -> Iterator[Item]:

@@ -12,12 +12,13 @@ from cuelock.errors import Quit
 
 
 def short_protocols() -> dict[str, tuple[str, ...]]:
-    """Return the protocol of each built-in task, with the settings that make it short."""
+    """Return the protocol of each built-in task that has a demo, with the settings that make it short."""
     from cuelock.experiment import load_experiment, load_script
 
-    return {
-        load_script(task).PROTOCOL: (*load_experiment(task).rules.demo_settings,) for task in BUILT_IN_TASKS
+    changes = {
+        load_script(task).PROTOCOL: load_experiment(task).rules.demo_settings for task in BUILT_IN_TASKS
     }
+    return {name: (*short,) for name, short in changes.items() if short}
 
 
 def demo(

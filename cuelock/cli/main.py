@@ -15,6 +15,7 @@ from cuelock.cli.anonymise import anonymise
 from cuelock.cli.check import check
 from cuelock.cli.codes import codes
 from cuelock.cli.demo import demo
+from cuelock.cli.end import end
 from cuelock.cli.exclude import exclude
 from cuelock.cli.launcher import launcher
 from cuelock.cli.new import new
@@ -32,8 +33,8 @@ def _reporting_its_end(command: Callable[..., None]) -> Callable[..., None]:
     def reporting(**options: object) -> None:
         try:
             command(**options)
-        except typer.Exit as end:
-            add_result(**{FINISHED_WITH: str(end.exit_code)})
+        except typer.Exit as stop:
+            add_result(**{FINISHED_WITH: str(stop.exit_code)})
             raise
         add_result(**{FINISHED_WITH: "0"})
 
@@ -41,7 +42,21 @@ def _reporting_its_end(command: Callable[..., None]) -> Callable[..., None]:
 
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-COMMANDS = new, demo, check, timing_test, run, codes, exclude, replay, simulate, align, anonymise, analyse
+COMMANDS = (
+    new,
+    demo,
+    check,
+    timing_test,
+    run,
+    end,
+    codes,
+    exclude,
+    replay,
+    simulate,
+    align,
+    anonymise,
+    analyse,
+)
 for command in COMMANDS:
     app.command()(_reporting_its_end(command))
 app.callback(invoke_without_command=True)(launcher)

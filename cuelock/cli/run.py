@@ -78,5 +78,9 @@ def run(
         except Quit:
             print_payment(paths)
             print("To continue, give the same command with --resume.")
+            print(
+                f"If the participant withdraws, give: cuelock end {who}"
+                + (f' --data "{root}"' if data or dry_run else "")
+            )
             raise
         print_payment(paths)

@@ -182,7 +182,9 @@ def describe_events(journal: Journal, trial_types: set[str]) -> dict[str, Any]:
             "ScreenDistance": display.distance_cm / 100,
             "ScreenSize": [round(side / 100, 4) for side in display.size_cm],
             "ScreenResolution": display.resolution,
-            "ScreenRefreshRate": journal.events[0]["refresh_hz"] if journal.events else display.refresh_hz,
+            "ScreenRefreshRate": next(
+                (events[0]["refresh_hz"] for events in journal.segments()), display.refresh_hz
+            ),
         },
     }
 

@@ -13,6 +13,7 @@ from cuelock.data.names import SESSION, RunName
 from cuelock.errors import BadInput
 
 FORMAT = 1
+ENDED_HERE = "ended_here"
 Event = dict[str, Any]
 
 _HEADER_TYPES: dict[str, type] = {
@@ -46,6 +47,11 @@ class Journal:
     @property
     def finished(self) -> bool:
         return any(event["event"] == "end" and event["phase"] == "goodbye" for event in reversed(self.events))
+
+    @property
+    def ended_here(self) -> bool:
+        """Whether the operator has ended the session, so that neither this run nor a later one goes on."""
+        return bool(self.events) and ENDED_HERE in self.events[-1]
 
     def segments(self) -> Iterator[list[Event]]:
         """Yield the events from each start or resume to the next. Times compare only within one."""
@@ -117,7 +123,7 @@ def reading(path: Path) -> Iterator[None]:
 class EventReader:
     """Gives a journal's events, and on each later call those that were added.
 
-    A crash can leave the last line incomplete. It is skipped if only a resume follows it.
+    A crash can leave the last line incomplete. It is skipped if only a resume or "end here" follows it.
     """
 
     def __init__(self, path: Path) -> None:
@@ -146,8 +152,8 @@ class EventReader:
             return None
         kind = str(event.get("event"))
         whole = kind in _EVENT_KEYS and event.keys() >= _EVENT_KEYS[kind] and type(event["t"]) in (float, int)
-        if kind == "start":
-            whole = whole and event["events_before"] == self._events
+        if kind == "start" or ENDED_HERE in event:
+            whole = whole and event.get("events_before") == self._events
         elif self._incomplete_line or not self._events:
             whole = False
         if not whole:

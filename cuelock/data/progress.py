@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from cuelock.data.journal import Event, Journal
+from cuelock.data.journal import ENDED_HERE, Event, Journal
 from cuelock.data.practice_progress import PracticeProgress
 from cuelock.data.tables import FASTEST_RT_S, FOCUS, is_fast_response
 from tasks.settings import format_money
@@ -33,7 +33,7 @@ class Progress:
         self.practice = PracticeProgress(header["settings"])
         self.problem = ""
         """Why the run is paused or has quit."""
-        self.finished = False
+        self.finished = self.ended_here = False
         self.seconds = self._trial_seconds = 0.0
         self._trials_begun = 0
         self._previous_t = 0.0
@@ -67,7 +67,7 @@ class Progress:
                 case "start":
                     self._previous_t, self.problem, self.trials_done = event["t"], "", self._trials_begun
                 case "quit":
-                    self.problem = event["reason"]
+                    self.problem, self.ended_here = event["reason"], ENDED_HERE in event
 
     def _add_screen(self, event: Event) -> None:
         elapsed, self._previous_t = event["t"] - self._previous_t, event["t"]

@@ -178,15 +178,20 @@ class Launcher:
         if not reader.has_new_events:
             raise BadInput(f"The task did not start. {failure}", "Then start it again.")
         try:
-            self.home.form.clear()
-            self.home.refresh()
-            self.home.session_list.select(reader.paths)
-            for session in find_sessions(folder_for(dry_run=False)):
-                if session.begun[0] in reader.paths and not session.ends_the_visit:
-                    self.home.form.keep(session.participant, session.label)
+            self._offer_next_run(reader)
         finally:
             if results.show_session(self.home, reader, failure):
                 self._resume(reader)
+            elif reader.ended_here:
+                self._offer_next_run(reader)
+
+    def _offer_next_run(self, reader: SessionReader) -> None:
+        self.home.form.clear()
+        self.home.refresh()
+        self.home.session_list.select(reader.paths)
+        for session in find_sessions(folder_for(dry_run=False)):
+            if session.begun[0] in reader.paths and not session.ends_the_visit:
+                self.home.form.keep(session.participant, session.label)
 
     def _resume(self, reader: SessionReader) -> None:
         """Find the session in its folder, since the list may no longer show dry runs."""

@@ -23,7 +23,7 @@ PHASE_TEXTS = {
     "instructions": "The participant reads the instructions.",
     "questions": "The participant answers the comprehension questions.",
     "rest": "Resting. The participant continues when ready.",
-    "pause": "Paused. Enter continues; Escape quits.",
+    "pause": "Paused. Enter continues. Escape quits; you can then resume, or end the session.",
     "goodbye": "Finished. Saving the tables…",
 }
 DO_NOT_TYPE = "To type on this PC, pause with Escape first."

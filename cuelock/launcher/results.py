@@ -10,9 +10,11 @@ from cuelock.checking.items import Item
 from cuelock.data.payment import Payment
 from cuelock.launcher.notes_window import NotesWindow
 from cuelock.launcher.session_reader import SessionReader
-from cuelock.launcher.widgets import AMBER, button, card, hbox, items_html, label, vbox
+from cuelock.launcher.widgets import AMBER, button, card, confirm, hbox, items_html, label, vbox
+from cuelock.running.ending import end_here
 
 MOST_MINUTES = 24 * 60
+RESUME, END_HERE = 1, 2
 
 
 def show_check(parent: QWidget, title: str, items: Sequence[Item], problem: str) -> None:
@@ -33,10 +35,21 @@ def show_session(parent: QWidget, reader: SessionReader, problem: str = "") -> b
         }
         lines = (warnings.get(line, escape(line)) for line in progress.summary())
         details += f"<h4>Details of {name}</h4><p>{'<br>'.join(lines)}</p>"
-    if not reader.finished:
-        problem = f"{problem} The run is saved so far. To continue with the same person, press Resume."
     title = f"{who} has {'finished' if reader.finished else 'not finished'}"
-    return _show(parent, title, problem.strip(), first + details, reader)
+    if reader.ended_here:
+        title = f"{who} has ended early"
+        first = (
+            "<p>The data are kept. If they also withdraw their data, press Exclude under the list.</p>"
+            + first
+        )
+    elif not reader.finished:
+        problem = f"{problem} The run is saved so far. To continue with the same person, press Resume."
+    choice = _show(parent, title, problem.strip(), first + details, reader)
+    if choice == END_HERE:
+        problems = end_here(reader.paths)
+        reader.poll()
+        show_session(parent, reader, " ".join(problems))
+    return choice == RESUME
 
 
 def _payment_row(reader: SessionReader) -> QBoxLayout:
@@ -64,14 +77,23 @@ def _payment_row(reader: SessionReader) -> QBoxLayout:
     return row
 
 
-def _show(parent: QWidget, title: str, problem: str, html: str, reader: SessionReader | None = None) -> bool:
+def _show(parent: QWidget, title: str, problem: str, html: str, reader: SessionReader | None = None) -> int:
     window, text = QDialog(parent), QTextBrowser()
     window.setWindowTitle("cuelock: result")
     text.setHtml(html)
     buttons = [button("Notes…", lambda: NotesWindow(window, list(reader.parts)).exec())] if reader else []
     if reader and not reader.finished:
         who = next(iter(reader.parts.values())).header["participant"]
-        buttons += [button("Close", window.reject), button(f"Resume {who}", window.accept, "main")]
+
+        def ask_to_end() -> None:
+            question = (
+                f"End the session of {who} here? You get the payment and the debrief. It cannot be resumed."
+            )
+            if confirm(window, question, "End here"):
+                window.done(END_HERE)
+
+        buttons += [button("End here…", ask_to_end), button("Close", window.reject)]
+        buttons.append(button(f"Resume {who}", lambda: window.done(RESUME), "main"))
     else:
         buttons.append(button("Close", window.reject, "main"))
     for one in buttons:
@@ -83,6 +105,6 @@ def _show(parent: QWidget, title: str, problem: str, html: str, reader: SessionR
         layout.insertLayout(2, _payment_row(reader))
     window.setLayout(layout)
     window.resize(820, 540)
-    accepted = bool(window.exec())
+    choice = window.exec()
     window.deleteLater()
-    return accepted
+    return choice

@@ -86,6 +86,8 @@ class SessionList(QWidget):
     def _show_result(self, session: Session, resume: Callable[[Session], None]) -> None:
         if show_session(self, SessionReader(session.paths)):
             resume(session)
+        else:
+            self.show_folder(DataFolder(self._folder.root))
 
     def _row(self, session: Session, excluded: str | None) -> list[QTableWidgetItem]:
         group = ", ".join(levels_of(session.headers[0]["kept"]).values()).replace("_", " ")

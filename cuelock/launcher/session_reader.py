@@ -38,7 +38,12 @@ class SessionReader:
 
     @property
     def finished(self) -> bool:
-        return all(path in self.parts and self.parts[path].finished for path in self.paths)
+        """Whether nothing is left to resume."""
+        return self.ended_here or all(path in self.parts and self.parts[path].finished for path in self.paths)
+
+    @property
+    def ended_here(self) -> bool:
+        return any(progress.ended_here for progress in self.parts.values())
 
     def add_note(self, kind: str) -> Note | None:
         """Add a note with the current time and trial. Return None if no run has begun."""

@@ -16,7 +16,7 @@ from cuelock.config.protocols import SessionProtocol, is_built_in, load_protocol
 from cuelock.data.bids import filed_with
 from cuelock.data.counterbalance import levels_of
 from cuelock.data.folder import DataFolder
-from cuelock.data.journal import Journal, read_header, read_journal
+from cuelock.data.journal import ENDED_HERE, Journal, read_header, read_journal
 from cuelock.data.locations import locate
 from cuelock.data.names import RunName, in_session
 from cuelock.data.progress import Progress
@@ -49,13 +49,18 @@ class Session:
 
     @property
     def finished(self) -> bool:
-        return all(path.exists() and has_ended(path) for path in self.paths)
+        """Whether nothing is left to resume."""
+        return self.ended_here or all(path.exists() and has_ended(path) for path in self.paths)
+
+    @property
+    def ended_here(self) -> bool:
+        return _last_events(self.begun[-1]).ended_here
 
     @property
     def ends_the_visit(self) -> bool:
         """Only a protocol that lists a visit's runs says that no other task follows."""
         session_protocol = protocol_or_none(self.protocol)
-        return self.finished and session_protocol is not None and session_protocol.lists_runs
+        return self.ended_here or (self.finished and bool(session_protocol and session_protocol.lists_runs))
 
     @property
     def last_written(self) -> datetime:
@@ -75,17 +80,18 @@ class Session:
         return [path for path in self.paths if filed_with(path, "_eeg.json")]
 
     def state(self) -> str:
-        if self.finished:
+        if self.finished and not self.ended_here:
             return "Finished"
+        how = "ended" if self.ended_here else "stopped"
         for path in self.begun:
             if not has_ended(path):
                 try:
                     progress = Progress.of(read_journal(path))
                 except BadInput:
                     return "Damaged journal"
-                stopped = f"Run {len(self.begun)}: stopped" if len(self.paths) > 1 else "Stopped"
+                stopped = f"Run {len(self.begun)}: {how}" if len(self.paths) > 1 else how.capitalize()
                 return f"{stopped} at {progress.trials_done} of {progress.header['trials']}"
-        return f"Stopped after run {len(self.begun)} of {len(self.paths)}"
+        return f"{how.capitalize()} after run {len(self.begun)} of {len(self.paths)}"
 
 
 def protocol_of(journal: Path, header: dict[str, Any]) -> str:
@@ -153,12 +159,17 @@ def protocol_or_none(name: str) -> SessionProtocol | None:
 
 
 def has_ended(path: Path) -> bool:
-    """Return True if the run is finished. Only the journal's end is read, for speed."""
+    """Return True if the run is finished."""
+    return _last_events(path).finished
+
+
+def _last_events(path: Path) -> Journal:
+    """Return only the events that end a run. Only the journal's end is read, for speed."""
     with path.open("rb") as file:
         file.seek(max(0, file.seek(0, os.SEEK_END) - TAIL_BYTES))
-        lines = [line for line in file if b'"goodbye"' in line]
+        lines = [line for line in file if b'"goodbye"' in line or ENDED_HERE.encode() in line]
     events = []
     for line in lines:
         with suppress(ValueError):
             events.append({"event": ""} | json.loads(line))
-    return Journal(path, {}, events).finished
+    return Journal(path, {}, events)

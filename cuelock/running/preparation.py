@@ -190,6 +190,11 @@ def _require_resume_as_needed(
             f"{request.root} has no {name} run of {participant} to resume.",
             "Check the ID, --session and --data, or drop --resume to start one.",
         )
+    if any(journal.ended_here for journal in journals.values()):
+        raise BadInput(
+            f"{participant} was debriefed when {name} was ended early, so it cannot go on.",
+            "Use another ID, or another --session.",
+        )
     if journals and not request.resume:
         if len(journals) == len(paths) and all(journal.finished for journal in journals.values()):
             raise BadInput(

@@ -11,6 +11,7 @@ from cuelock.running import events
 from hardware.reports import KeyPress, SentMarker
 from hardware.station import KEY_TRANSIT_S, ResponseWindow, Station
 from tasks.scheduler import TRIALS, UNPLANNED, Part, Phase, Scheduler
+from tasks.screens import has_tone
 from tasks.settings import CONTINUE_KEY, PAUSE_KEY
 from tasks.steps import Ask, Press, Show
 
@@ -114,6 +115,8 @@ class Presenter:
         if response_window:
             self._asked = self._screens[-1]
         self._due = self._end_of(step, onset)
+        if has_tone(step.screen):
+            self._station.play_tone()
         if self._watcher:
             self._watcher(step, part, onset)
         if step.marker and self._station.photodiode:

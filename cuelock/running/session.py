@@ -23,11 +23,14 @@ from cuelock.running.key_check import KeyCheck
 from cuelock.running.preparation import PreparedRun
 from cuelock.running.runner import Runner, RunOptions
 from cuelock.running.simulated_responses import connect_player, make_player
+from hardware.errors import DeviceError
 from hardware.live import LiveStation
 from hardware.outputs.lsl import source_id
 from hardware.reports import Fault
 from hardware.rig import Rig
+from hardware.sound import play_tone
 from stimuli.look import Look
+from tasks.screens import has_tone
 from tasks.steps import Screen
 
 FOLLOW_EVERY_S = 0.5
@@ -48,7 +51,9 @@ def run_session(
     checked = KeyCheck.last().response_keyboards(keys) if real else None
     if real and not checked:
         print("Every keyboard gives responses in this run, so do not type on this PC.", flush=True)
+    has_speaker = _find_speaker(runs, needed=real and attended)
     with open_station(rig, runs[0].protocol.settings.background, real=real, checked=checked) as station:
+        station.has_speaker = has_speaker
         rig = rig.model_copy(update={"display": station.window.display})
         for run in runs:
             run.require_fit(rig.display)
@@ -61,6 +66,20 @@ def run_session(
             _run_one(run, station, rig, root, options, brief)
         if problems := station.problems():
             raise Quit(" ".join(problems))
+
+
+def _find_speaker(runs: Sequence[PreparedRun], *, needed: bool) -> bool:
+    """Return True if the runs have a tone that can be played. Nobody must wait for one in vain."""
+    if not any(has_tone(screen) for run in runs for screen in run.screens):
+        return False
+    try:
+        play_tone(silent=True, wait=True)
+    except DeviceError as error:
+        if needed:
+            raise
+        print(error.cause, flush=True)
+        return False
+    return True
 
 
 def _run_one(

@@ -34,7 +34,7 @@ from cuelock.cli.main import main
 from cuelock.launcher.app import Launcher
 from cuelock.launcher.session_list import COLUMNS
 
-PATIENCE_S = 60
+PATIENCE_S = float(os.environ.get("PATIENCE_S", 60))
 KEYS = iter(partial(random.Random(0).choice, ["f", "j", "c", "m", "space", "space", "Return"]), None)
 
 
@@ -79,6 +79,13 @@ def start(launcher, text, window=None):
     home, monitor = launcher.home, launcher.monitor
     for _ in range(5):
         click(window or home, text)
+        shown = (
+            yield lambda: (
+                monitor if monitor.isVisible() else QApplication.activeModalWidget() != window and dialog("")
+            )
+        )
+        if isinstance(shown, QMessageBox):
+            click(shown, f"Run {home.form.participant.text()}")
         yield lambda: monitor.isVisible()
         yield lambda: "Refresh" in words(monitor) or home.isVisible()
         yield pressing_until(launcher, lambda: launcher.task or home.isVisible())
@@ -227,6 +234,44 @@ def cells(home, column):
     return sorted(table.item(row, COLUMNS.index(column)).text().strip() for row in range(table.rowCount()))
 
 
+def end_here(window):
+    assert "has not finished" in words(window) and "Debrief" not in words(window)
+    photograph(window, "stopped")
+    click(window, "End here…")
+    box = yield lambda: isinstance(box := QApplication.activeModalWidget(), QMessageBox) and box
+    photograph(box, "end-question")
+    click(box, "End here")
+    window = yield lambda: (window := dialog("result")) and "ended early" in words(window) and window
+    assert "Payment: " in words(window) and "Debrief of" in words(window)
+    photograph(window, "ended")
+    click(window, "Close")
+    yield lambda: not dialog("")
+
+
+def two_sessions_and_a_withdrawal(launcher):
+    home, form = launcher.home, launcher.home.form
+    yield from start(launcher, "Start")
+    for session in (1, 2):
+        window = yield pressing_until(launcher, lambda: dialog("result"))
+        assert "01 has finished" in words(window), words(window)
+        photograph(window, f"session-{session}")
+        click(window, "Close")
+        yield lambda: not dialog("")
+        assert form.participant.text() == "02"
+        if session == 1:
+            form.participant.setText("01")
+        form.session.setCurrentText("2" if session == 1 else "1")
+        yield from start(launcher, "Start")
+    yield pressing_until(
+        launcher, lambda: len(launcher.monitor.reader.parts) == 2 and trials_done(launcher) >= 2
+    )
+    press("Escape")
+    press("Escape")
+    yield from end_here((yield lambda: dialog("result")))
+    yield lambda: form.participant.text() == "03"
+    photograph(home, "study")
+
+
 def sessions(launcher):
     home, form = launcher.home, launcher.home.form
     assert (form.participant.text(), form.session.currentText()) == ("02", "2") and "02 stays" in words(home)
@@ -240,6 +285,9 @@ def sessions(launcher):
     )
     form.protocol.setCurrentText("visit.toml")
     photograph(home, "sessions")
+    click(home, "Payment and debrief")
+    yield from end_here((yield lambda: dialog("result")))
+    yield lambda: cells(home, "State") == ["Ended at 3 of 4", *["Finished"] * 3]
     click(home, "Exclude…")
     window = yield lambda: dialog("Exclude")
     window.findChild(QComboBox).setCurrentText("Only session 2")

@@ -23,7 +23,8 @@ CASINO, MONETARY = (next(FOLDER.glob(f"format1_{name}_*.jsonl")) for name in ("c
 
 
 def test_every_protocol_was_recorded_with_its_mishaps():
-    for name in BUILT_IN_PROTOCOLS:
+    # The resting state has no response that could go wrong.
+    for name in {*BUILT_IN_PROTOCOLS} - {"rest"}:
         journals = [read_journal(path) for path in FOLDER.glob(f"format1_{name}_*.jsonl")]
         events = [event for journal in journals for event in journal.events]
         assert {"pause", "practice", "instructions"} <= {event.get("phase") for event in events}

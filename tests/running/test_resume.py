@@ -26,6 +26,7 @@ from tasks.scheduler import TRIALS
 SHORT = {
     "casino": ("blocks=2", "trials_per_block=2", "outcomes=deck"),
     "gonogo": ("trials_per_condition=1", "break_every=2"),
+    "rest": ("eyes=['open', 'closed', 'closed', 'open']", "timing.eyes_open=15", "timing.eyes_closed=5"),
 }
 
 

@@ -27,7 +27,7 @@ def test_a_translation_has_every_entry_with_the_same_placeholders_and_says_who_m
 
 
 @pytest.mark.parametrize("language", TRANSLATED)
-@pytest.mark.parametrize("name", ["casino", "gonogo-monetary"])
+@pytest.mark.parametrize("name", ["casino", "gonogo-monetary", "rest"])
 def test_translated_screens_fit_the_papers_display_at_nearly_their_full_size(name, language):
     look, field = look_of(name, language=language), (27, 22)
     require_fit(look, text_screens_of(name), *field)

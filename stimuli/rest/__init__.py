@@ -1,0 +1,3 @@
+from stimuli.rest.look import RestLook
+
+__all__ = ["RestLook"]
