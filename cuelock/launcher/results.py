@@ -43,7 +43,9 @@ def show_session(parent: QWidget, reader: SessionReader, problem: str = "") -> b
             + first
         )
     elif not reader.finished:
-        problem = f"{problem} The run is saved so far. To continue with the same person, press Resume."
+        problem = (
+            f"{problem} The run is saved so far. Press Resume to continue, or End here if they withdraw."
+        )
     choice = _show(parent, title, problem.strip(), first + details, reader)
     if choice == END_HERE:
         problems = end_here(reader.paths)

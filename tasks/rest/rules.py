@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from tasks import settings
 from tasks.screens import Fixation, WithTone
@@ -24,6 +24,8 @@ class RestTiming(settings.Timing):
 class RestSettings(settings.Settings):
     eyes: Annotated[list[Literal["open", "closed"]], Field(min_length=1, max_length=100)]
     tone: bool
+    # A visit's `start_cents` reaches all of its runs, and is not meant to be paid again for a rest.
+    start_cents: Annotated[settings.Cents, AfterValidator(lambda _: 0)]
     timing: RestTiming
 
 

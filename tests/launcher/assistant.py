@@ -50,6 +50,10 @@ def dialog(title):
     return window if isinstance(window, QDialog) and title in window.windowTitle() else None
 
 
+def question():
+    return isinstance(box := QApplication.activeModalWidget(), QMessageBox) and box
+
+
 def words(window):
     texts = [one.text() for one in window.findChildren(QLabel) if one.isVisible()]
     return "\n".join(texts + [one.toPlainText() for one in window.findChildren(QTextBrowser)])
@@ -79,14 +83,10 @@ def start(launcher, text, window=None):
     home, monitor = launcher.home, launcher.monitor
     for _ in range(5):
         click(window or home, text)
-        shown = (
-            yield lambda: (
-                monitor if monitor.isVisible() else QApplication.activeModalWidget() != window and dialog("")
-            )
-        )
-        if isinstance(shown, QMessageBox):
-            click(shown, f"Run {home.form.participant.text()}")
-        yield lambda: monitor.isVisible()
+        yield lambda: monitor.isVisible() or question()
+        if box := question():
+            click(box, f"Run {home.form.participant.text()}")
+            yield lambda: monitor.isVisible()
         yield lambda: "Refresh" in words(monitor) or home.isVisible()
         yield pressing_until(launcher, lambda: launcher.task or home.isVisible())
         yield lambda: home.isVisible() or monitor.reader.has_new_events
@@ -238,7 +238,7 @@ def end_here(window):
     assert "has not finished" in words(window) and "Debrief" not in words(window)
     photograph(window, "stopped")
     click(window, "End here…")
-    box = yield lambda: isinstance(box := QApplication.activeModalWidget(), QMessageBox) and box
+    box = yield question
     photograph(box, "end-question")
     click(box, "End here")
     window = yield lambda: (window := dialog("result")) and "ended early" in words(window) and window
@@ -287,7 +287,7 @@ def sessions(launcher):
     photograph(home, "sessions")
     click(home, "Payment and debrief")
     yield from end_here((yield lambda: dialog("result")))
-    yield lambda: cells(home, "State") == ["Ended at 3 of 4", *["Finished"] * 3]
+    yield lambda: cells(home, "State") == ["Ended at 2 of 4", *["Finished"] * 3]
     click(home, "Exclude…")
     window = yield lambda: dialog("Exclude")
     window.findChild(QComboBox).setCurrentText("Only session 2")
@@ -302,7 +302,7 @@ def sessions(launcher):
     yield lambda: (form.participant.text(), form.session.currentText()) == ("03", "")
     QTest.keyClicks(form.session, "3")
     click(home, "Start")
-    window = yield lambda: isinstance(box := QApplication.activeModalWidget(), QMessageBox) and box
+    window = yield question
     assert "Nobody has a session 3 yet. 03 has no earlier session" in words(window)
     photograph(window, "session-question")
     click(window, "Cancel")

@@ -2,18 +2,26 @@
 
 from itertools import pairwise
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cuelock.alignment.logs import read_log
+from cuelock.alignment.markers import Markers
 from cuelock.analysis.study import analyse
 from cuelock.built_in import BUILT_IN_PROTOCOLS
 from cuelock.config.protocols import load_protocol
+from cuelock.data.journal import read_journal
+from cuelock.data.payment import Payment
+from cuelock.data.progress import Progress
 from cuelock.data.tables import trial_rows
 from cuelock.running.replay import replay
 from hardware.virtual import VirtualStation
 from tasks.markers import marker_table
+from tests.alignment.formats import brainvision, noise
 from tests.analysis.studies import save
+from tests.lab import read_tsv
 from tests.virtual import of_kind, play
 
 
@@ -50,3 +58,20 @@ def test_a_rest_is_not_left_out_for_having_no_response(tmp_path):
     save(tmp_path, play("rest"))
     (run,) = analyse(tmp_path).runs
     assert run.left_out is None
+
+
+def test_two_rests_in_one_recording_are_told_apart_and_pay_nothing(command, tmp_path):
+    (tmp_path / "visit.toml").write_text(
+        'runs = ["rest", { extends = "rest", label = "restafter" }]\nstart_cents = 500'
+    )
+    assert command("simulate", "visit.toml", "--seed=1")[0] == 0
+    paths = sorted(tmp_path.glob("simulated/sourcedata/*/*.jsonl"))
+    logs = [read_log(path) for path in paths]
+    times_s = [log.numbers("onset", 0) + start_s for log, start_s in zip(logs, (5, 420), strict=True)]
+    recorded = Markers.of(np.concatenate(times_s), np.concatenate([log.codes for log in logs]))
+    brainvision(tmp_path / "visit.vhdr", recorded, noise(recorded))
+    for path, expected_s in zip(paths, times_s, strict=True):
+        assert command("align", path, "visit.vhdr", "--out=aligned.tsv")[0] == 0
+        found_s = [float(row["onset"]) for row in read_tsv(tmp_path / "aligned.tsv")]
+        assert found_s == pytest.approx(expected_s, abs=0.005)
+    assert Payment([Progress.of(read_journal(path)) for path in paths]).winnings_cents == 0
