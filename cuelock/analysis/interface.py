@@ -88,11 +88,14 @@ class Figure:
         Any of its panels. `cuelock.charts.panels` makes them.
     caption : str
         The text under it.
+    keep_layout : bool
+        Whether the panels stay where they are. Otherwise they are moved to fit their labels.
     """
 
     name: str
     axes: Any
     caption: str
+    keep_layout: bool = False
 
 
 @dataclass(frozen=True)

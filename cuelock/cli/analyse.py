@@ -1,5 +1,6 @@
 """`cuelock analyse`"""
 
+import atexit
 import gc
 import os
 from pathlib import Path
@@ -30,6 +31,10 @@ def analyse(
     """Measure behaviour and EEG, fit the learning models, and write tables and a report."""
     # The work is shared out among processes. Threads inside each would only compete with them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # The libraries and tables are millions of small objects, which the garbage collector would search again
+    # and again, and once more at the end.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     from rich.console import Console
     from rich.progress import Progress
 
@@ -40,8 +45,6 @@ def analyse(
 
     if out is None and data.is_file():
         raise BadInput(f"{data} is a single table.", "Name a folder for its results with --out.")
-    # The tables are millions of small objects, which the garbage collector would search again and again.
-    gc.set_threshold(200_000)
     with Progress(console=Console(stderr=True)) as bar:
         fitting = bar.add_task("Fitting", total=None)
         eeg = bar.add_task("EEG", visible=False)

@@ -8,7 +8,6 @@ from collections.abc import Mapping, Sequence
 import mne
 import numpy as np
 from numpy.typing import NDArray
-from scipy.signal import detrend
 
 from cuelock.analysis.eeg.channels import mne_info
 from cuelock.analysis.eeg.continuous import Continuous
@@ -39,7 +38,9 @@ def sample_windows(continuous: Continuous, span_s: tuple[float, float]) -> Float
     ]
     if not windows:
         raise BadInput("The recording has no whole second of the task.", "Align the complete recording.")
-    return np.asarray(detrend(np.array(windows[:: len(windows) // MOST_WINDOWS + 1], float)))
+    chosen = np.array(windows[:: len(windows) // MOST_WINDOWS + 1], float)
+    lines = np.linalg.qr(np.vander(np.arange(size), 2))[0]
+    return np.asarray(chosen - chosen @ lines @ lines.T)
 
 
 def amplitudes_uv(windows: Floats) -> Floats:

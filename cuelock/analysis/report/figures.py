@@ -48,7 +48,8 @@ def saved(figure: Figure) -> dict[str, bytes]:
     if keys:
         sheet.legend(keys.values(), keys.keys(), loc="lower center", ncols=len(keys))
     # Once, and then switched off: a layout engine would draw the figure again for each format.
-    sheet.tight_layout(pad=0.5, w_pad=1.5, rect=(0, LEGEND_SHARE if keys else 0, 1, 1))
+    if not figure.keep_layout:
+        sheet.tight_layout(pad=0.5, w_pad=1.5, rect=(0, LEGEND_SHARE if keys else 0, 1, 1))
     sheet.set_layout_engine(None)
     sheet.savefig(svg, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
     sheet.savefig(png, format="png", dpi=PNG_DPI, pil_kwargs={"compress_level": 3})
