@@ -16,6 +16,7 @@ from tasks.settings import CONTINUE_KEY, PAUSE_KEY
 from tasks.steps import Ask, Press, Show
 
 FLASH_FRAMES = 3
+OPERATOR_KEYS = {CONTINUE_KEY, PAUSE_KEY}
 TYPED_ELSEWHERE = (
     "A key was pressed while another program had the keyboard, so it may not be the participant's. "
     "Finish typing before you continue."
@@ -46,8 +47,8 @@ class Presenter:
         self._screens: list[_Shown] = []
         self._asked: _Shown | None = None
         self._quit_reason = ""
-        station.operator_keys = {CONTINUE_KEY, PAUSE_KEY}
-        station.keys = {key for _, key in scheduler.settings.keys} | {CONTINUE_KEY, PAUSE_KEY}
+        station.operator_keys = OPERATOR_KEYS
+        station.keys = {key for _, key in scheduler.settings.keys} | OPERATOR_KEYS
 
     def prepare(self, step: Show | Ask, unless: ResponseWindow | None = None) -> None:
         """Draw a step's screen, and wait until it is time to ask for its flip, or `unless` has a response."""
@@ -71,6 +72,9 @@ class Presenter:
             return None
         seconds = math.inf if step.within is None else self._frames.whole_frames_s(step.within)
         response_window = ResponseWindow(self._press_codes(step, part), seconds)
+        if CONTINUE_KEY in step.options:
+            # This screen asks the operator, so their keyboard has all of its choices.
+            self._station.operator_keys = {*OPERATOR_KEYS, *step.options}
         self._flip(step, part, response_window)
         cut_short = response_window if step.ends_on_press else None
         if step.then:
@@ -80,6 +84,7 @@ class Presenter:
         self._wait(response_window.closes + KEY_TRANSIT_S, response_window, pausable=pausable)
         self._station.close_response_window()
         self.take_reports()
+        self._station.operator_keys = OPERATOR_KEYS
         if not step.then and (cut_short or not response_window.response):
             self._due = None
         press = response_window.response

@@ -51,6 +51,8 @@ def run_session(
     checked = KeyCheck.last().response_keyboards(keys) if real else None
     if real and not checked:
         print("Every keyboard gives responses in this run, so do not type on this PC.", flush=True)
+    if attended:
+        print("Escape pauses, and Enter continues. Escape twice quits.", flush=True)
     has_speaker = _find_speaker(runs, needed=real and attended)
     with open_station(rig, runs[0].protocol.settings.background, real=real, checked=checked) as station:
         station.has_speaker = has_speaker

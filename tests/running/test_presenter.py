@@ -4,10 +4,12 @@ from pytest import approx
 from cuelock.data.progress import Progress
 from cuelock.data.tables import event_rows, trial_rows
 from cuelock.running.replay import replay
-from hardware.reports import Fault
+from hardware.reports import Fault, KeyPress
 from hardware.virtual import IdlePort, VirtualStation
+from tasks.steps import Ask
 from tests.virtual import of_kind, play, timeline
 
+ANSWERS = {"when": "j", "reward": "f", "luck": "j"}
 FEW = "trials_per_condition=2"
 
 
@@ -175,6 +177,26 @@ def test_a_key_typed_for_another_program_pauses_after_the_trial_and_is_not_analy
     assert len(pauses) == 1 and "another program" in pauses[0]
     ends = [(event["phase"], event.get("trial")) for event in of_kind(journal, "end")]
     assert ends[ends.index(("trial", 2)) + 1] == ("pause", None)
+
+
+def test_the_operators_keyboard_has_only_enter_and_escape_and_the_choices_that_a_screen_gives_it():
+    station, choices = VirtualStation(), iter(["space", "return"])
+    # Scripted keys have no keyboard's number, so here they are the operator's.
+    station._response_keyboards = {7}
+
+    def script(step, part):
+        if step.screen.kind == "operator_chooses":
+            return [(next(choices), 1)]
+        if part.phase == "practice_failed":
+            return [("return", 1)]
+        if isinstance(step, Ask) and part.phase not in ("practice", "trial"):
+            key = ANSWERS[step.screen.name] if step.screen.kind == "question" else "space"
+            station.keyboard.planned.append(KeyPress(key, 0, station.now() + 1, keyboard=7))
+        return [("space", 0.3)] if step.screen.kind == "target" else []
+
+    journal = play("gonogo-monetary", FEW, "practice_rounds=1", script=script, station=station, attended=True)
+    assert len(of_kind(journal, "end", phase="instructions")) == 2
+    assert [row["go"] for row in trial_rows(journal)] == [0] * 8
 
 
 def test_a_long_silence_stops_the_run():
