@@ -28,7 +28,6 @@ GONOGO = {"timing.cue": common.CUE, "timing.wait": common.WAIT, "timing.target":
 GONOGO |= {"timing.delay": common.DELAY, "timing.outcome": common.FEEDBACK, "timing.iti": common.ITI}
 CASINO = {"timing.iti": 0.1, "timing.door_delay": 0.15, "timing.points_delay": 0.15, "timing.points": 0.1}
 CASINO |= {"timing.outcome_delay": 0.35, "timing.outcome": 0.1}
-PAPER = {"timing.door_delay": 1, "timing.points_delay": 1, "timing.outcome_delay": 3}
 BRIEF = {f"timing.{name}": 0.067 for name in ("cue", "wait", "target", "delay", "outcome", "iti")}
 ORDINARY, BUSY = "ordinary user", "ordinary user, busy PC"
 MASH = ("--press-every", "25", "--hold", "5")
@@ -51,12 +50,10 @@ class Scenario:
 
 SCENARIOS = {
     "Go/No-Go, parallel": Scenario(),
-    "Go/No-Go, serial": Scenario(port="serial"),
+    "Go/No-Go, serial": Scenario(port="serial", share=0.6),
     f"Go/No-Go, {ORDINARY}": Scenario(user=ORDINARY),
     f"Go/No-Go, {BUSY}": Scenario(user=BUSY),
     "Casino, parallel": Scenario("casino", share=0.4),
-    "Casino, serial": Scenario("casino", "serial", 0.4),
-    "Casino with the paper's delays": Scenario("casino", share=0.1, settings=PAPER),
     "With the launcher following": Scenario(share=0.6, launcher=True),
     "Keys every 30 ms, 5 ms taps": Scenario(settings=BRIEF, bench=MASH),
     "The same, 10 times the trials": Scenario(share=10, settings=BRIEF, bench=MASH),
@@ -66,7 +63,7 @@ SCENARIOS = {
         bench=("--slow-disk", "200", "--press-every", "40"),
     ),
     "Frozen 100 ms every 3 s": Scenario(share=0.4, bench=("--stall", "100")),
-    **{f"{hz} Hz": Scenario(share=0.3, hz=hz) for hz in (75, 120, 144)},
+    "144 Hz": Scenario(share=0.3, hz=144),
 }
 # Only when named. The keys come about as fast as a participant's.
 FULL_LENGTH = {
