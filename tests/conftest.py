@@ -41,6 +41,23 @@ def pytest_runtest_setup(item):
         os.nice(max(0, 10 - os.nice(0)))
 
 
+def pytest_xdist_auto_num_workers():
+    """One more than the cores, since the bench's tests mostly wait."""
+    return (os.cpu_count() or 1) + 1
+
+
+@pytest.fixture(autouse=True)
+def forget_the_rig_check():
+    """Which keyboard answered one test's check must not decide another test's run."""
+    Path(os.environ["XDG_CONFIG_HOME"], "cuelock", "key-check.json").unlink(missing_ok=True)
+
+
+@pytest.fixture
+def without_pictures(monkeypatch):
+    """For tests of a report's numbers and text. Its figures are made but not rendered, which is slow."""
+    monkeypatch.setattr("cuelock.analysis.report.page.saved", lambda _: {"svg": b"", "png": b""})
+
+
 @pytest.fixture
 def command(tmp_path, monkeypatch, capsys):
     """Run the command in an empty folder with no display. Return its status and all that it printed."""

@@ -12,7 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from cuelock.built_in import BUILT_IN_PROTOCOLS
-from cuelock.config.protocols import SessionProtocol, is_built_in, load_protocol
+from cuelock.config.layers import is_built_in
+from cuelock.config.protocols import SessionProtocol, load_protocol
 from cuelock.data.bids import filed_with
 from cuelock.data.counterbalance import levels_of
 from cuelock.data.folder import DataFolder

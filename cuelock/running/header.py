@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from cuelock import __version__
-from cuelock.config.protocols import Protocol, is_built_in
+from cuelock.config.layers import is_built_in
+from cuelock.config.protocols import Protocol
 from cuelock.data.journal import FORMAT, as_stored
 from cuelock.data.locations import file_name, without_folders
 from hardware.rig import Rig

@@ -19,7 +19,7 @@ FLASH_FRAMES = 3
 OPERATOR_KEYS = {CONTINUE_KEY, PAUSE_KEY}
 TYPED_ELSEWHERE = (
     "A key was pressed while another program had the keyboard, so it may not be the participant's. "
-    "Finish typing before you continue."
+    "Finish typing, and click the task's screen."
 )
 Watcher = Callable[[Show | Ask, Part, float], None]
 

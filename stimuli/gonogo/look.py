@@ -64,9 +64,9 @@ class GoNoGoLook(Look[GoNoGoSettings]):
 
     @classmethod
     def with_substitutes(cls, materials: Mapping[str, Any]) -> dict[str, Any]:
-        people = {"faces": faces.with_substitutes(materials["faces"])} if "faces" in materials else {}
-        cues = {"cue_pictures": cue_pictures.still_there(materials.get("cue_pictures", {}))}
-        return super().with_substitutes(materials) | people | cues
+        substitutes = {"faces": faces.with_substitutes, "cue_pictures": cue_pictures.still_there}
+        own = {name: replace(materials[name]) for name, replace in substitutes.items() if name in materials}
+        return super().with_substitutes(materials) | own
 
     def debrief(self, plan: Plan) -> list[str]:
         """A lab's picture is called by the name of its file."""

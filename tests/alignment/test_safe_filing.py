@@ -124,7 +124,11 @@ def test_a_recording_keeps_the_fingerprint_that_data_folders_have_stored(lab, se
 )
 def test_filing_never_holds_a_second_copy_of_the_signal(kind, share, lab, seen):
     path = lab / f"one.{kind}"
-    getattr(Long(seen, channels=160, seconds=int(seen.times[-1]) + 2), kind)(path)
+    # pyxdf reads sample by sample, which is slow while memory is traced. So its file is short and wide.
+    kept = slice(40 if kind == "xdf" else None)
+    seconds = int(seen.times[kept][-1]) + 2
+    channels = 160 * int(seen.times[-1]) // (seconds - 2)
+    getattr(Long(Markers.of(seen.times[kept], seen.codes[kept]), channels, seconds), kind)(path)
     size = path.stat().st_size
     tracemalloc.start()
     try:

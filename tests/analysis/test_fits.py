@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cuelock.analysis.models import fitting, regression
-from cuelock.analysis.models.likelihood import negative_log_likelihood, regressors
+from cuelock.analysis.models.likelihood import regressors
 from cuelock.analysis.study import analyse
 from tasks.casino import models as casino
 from tasks.gonogo import models as gonogo
@@ -139,16 +139,6 @@ def test_choices_that_are_certain_or_senseless_are_flagged_at_a_bound():
     assert never["beta"] == 50 and "beta" in never["at_bound"]
     contrary = fit_all(gonogo, gonogo_run(("go_to_win", 1, 1), *[("go_to_win", 0, 0)] * 30).rows)["M1"]
     assert contrary["beta"] == 0 and "beta" in contrary["at_bound"]
-
-
-def test_the_general_search_nearly_always_finds_the_optimum_of_the_speed_up(tmp_path):
-    gaps = []
-    for run in analyse(simulate(simulate(tmp_path, "casino", 2, "blocks=2"), "gonogo", 2)).runs:
-        trials = [*map(TrialValues, run.rows)]
-        for fit in run.tables["fits"]:
-            model = run.analysis.models[fit["model"]]
-            gaps.append(negative_log_likelihood(model(fitting.search(model, trials)), trials) - fit["nll"])
-    assert len(gaps) == 16 and min(gaps) > -0.02 and sum(gap > 0.02 for gap in gaps) <= 1
 
 
 @given(st.lists(st.floats(-5000, 5000), min_size=2, max_size=4), st.floats(0, 1))

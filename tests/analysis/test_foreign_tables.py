@@ -8,6 +8,8 @@ from tasks.gonogo.settings import CONDITIONS
 from tests.analysis.studies import simulate
 from tests.conftest import ROOT
 
+pytestmark = pytest.mark.usefixtures("without_pictures")
+
 SAMPLES = ROOT.parent / "shared" / "data" / "gonogo"
 HEAD = "participant,condition,go,outcome,rt\n"
 CLEAN = HEAD + "007,go_to_win,1,1,0.5\n007,nogo_to_avoid,1,-1,0.625\n007,nogo_to_win,0,0,\n"

@@ -11,6 +11,8 @@ from tests.analysis.studies import pressing, save
 from tests.folders import SHORT, analysed, change_header, cut, journal, report, result, simulate
 from tests.virtual import play
 
+pytestmark = pytest.mark.usefixtures("without_pictures")
+
 GROUP_TABLES = ("effects", "model_comparison", "recovery_summary")
 
 

@@ -20,6 +20,8 @@ from tests.lab import INSTALLED
 from tests.running.record_journals import FOLDER, SHORTER
 from tests.virtual import play
 
+pytestmark = pytest.mark.usefixtures("without_pictures")
+
 ANY = Inclusion(each_response=False)
 
 

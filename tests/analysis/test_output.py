@@ -7,6 +7,8 @@ import pytest
 
 from tests.folders import RESULTS, contents, report, result, simulate
 
+pytestmark = pytest.mark.usefixtures("without_pictures")
+
 
 @pytest.fixture(autouse=True)
 def study(command):

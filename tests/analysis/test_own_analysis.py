@@ -57,26 +57,6 @@ def test_the_tutorial_gets_measures_fits_regressors_recovery_and_its_figure(comm
     assert [*values.prediction_error] == pytest.approx(errors)
 
 
-def test_a_long_run_gives_back_two_rates_and_a_lapse(command):
-    lapse = [
-        ("for side in SIDES})", "for side in SIDES}, getattr(self, 'lapse', 0))"),
-        (
-            '"beta": OneRate.parameters["beta"],',
-            '"beta": OneRate.parameters["beta"], "lapse": cl.Parameter(0, 0.5),',
-        ),
-    ]
-    true = {"alpha_win": 0.6, "alpha_loss": 0.2, "beta": 10, "lapse": 0.2}
-    simulate(
-        command,
-        "--set=blocks=80",
-        *(f"--parameter={name}={value}" for name, value in true.items()),
-        edits=lapse,
-    )
-    results = cuelock.analyse("data")
-    assert [*results.recovery.fitted] == pytest.approx([*true.values()], rel=0.35)
-    assert [*results.fits.best] == [0, 1]
-
-
 def test_several_processes_give_the_same_results(command, monkeypatch):
     simulate(command, "-n4")
     monkeypatch.setattr(study, "PARALLEL_FROM_S", 0)

@@ -143,7 +143,7 @@ def test_names_from_a_table_stay_text(tmp_path):
     assert [*written.subjID[::2]] == ["'=1+1", "<script>", "NA", "007"]
 
 
-def test_a_folder_that_would_give_a_wrong_result_is_refused(tmp_path):
+def test_a_folder_that_would_give_a_wrong_result_is_refused(tmp_path, without_pictures):
     with pytest.raises(BadInput, match="There is no"):
         analyse(tmp_path / "typo")
     with pytest.raises(BadInput, match="holds no runs"):

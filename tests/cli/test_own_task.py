@@ -10,6 +10,8 @@ import pytest
 from tests.folders import change_header, cut, report
 from tests.lab import INSTALLED, ROOT, quick, read_tsv, virtual_screen
 
+pytestmark = pytest.mark.usefixtures("without_pictures")
+
 DOORS = (ROOT / "docs/examples/doors.py").read_text("utf-8")
 JOURNAL = "simulated/sourcedata/sub-01/sub-01_task-doors.jsonl"
 

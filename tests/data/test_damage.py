@@ -8,6 +8,8 @@ import pytest
 import cuelock
 from tests.folders import analysed, contents, cut, journal, report, simulate
 
+pytestmark = pytest.mark.usefixtures("without_pictures")
+
 
 def remove_lines(path, *markers):
     lines = path.read_text("utf-8").splitlines(keepends=True)

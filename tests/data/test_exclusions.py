@@ -9,6 +9,8 @@ import pytest
 from tests.folders import analysed, report, simulate
 from tests.lab import read_tsv
 
+pytestmark = pytest.mark.usefixtures("without_pictures")
+
 TABLE = Path("data/participants.tsv")
 OLD_TABLE = "participant_id\texclusion_reason\tnote\nsub-01\tn/a\t\nsub-02\twithdrew\t\nsub-03\tn/a\t\n"
 OLD_SIDECAR = {

@@ -105,7 +105,7 @@ def test_the_photodiode_patch_flashes_with_each_marked_screen(make_lab):
 @pytest.mark.parametrize(
     ("rig", "options", "words"),
     [
-        (PARALLEL, ["--hz", 75], r"refreshes at 7(5\.0|4\.9)\d Hz"),
+        (PARALLEL, ["--hz", 75], r"refreshes at 7[45]\.\d\d Hz, but the rig file says 60"),
         (PARALLEL, ["--hz", 0], "unstable"),
         (PARALLEL + "[display]\nresolution = [1920, 1080]\n", [], "1280 × 1024 pixels"),
         (PARALLEL + "[display]\nscreen = 1\n", [], "asks for screen 1"),

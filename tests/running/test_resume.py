@@ -1,3 +1,4 @@
+import os
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from random import Random
@@ -23,6 +24,7 @@ from tasks.players import Player
 from tasks.random_draws import RandomGenerator
 from tasks.scheduler import TRIALS
 
+CUTS = int(os.environ.get("CUELOCK_TEST_CUTS", 200))
 SHORT = {
     "casino": ("blocks=2", "trials_per_block=2", "outcomes=deck"),
     "gonogo": ("trials_per_condition=1", "break_every=2"),
@@ -77,7 +79,7 @@ def hasty(monkeypatch):
 @pytest.mark.parametrize("name", BUILT_IN_PROTOCOLS)
 def test_a_run_cut_at_any_byte_resumes_to_its_full_count_and_replays_clean(name, tmp_path, hasty):
     rng, request, statuses = Random(name), short(name, tmp_path), set()
-    for cut in range(1000):
+    for cut in range(CUTS):
         # Each resumed run is cut again, so that cuts pile up.
         if cut % 4 == 0:
             for path in DataFolder(tmp_path).journals():

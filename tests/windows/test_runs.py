@@ -12,6 +12,7 @@ import pytest
 from cuelock.alignment.logs import read_log
 from cuelock.alignment.markers import Markers
 from cuelock.config.rig_file import load_rig
+from cuelock.data.journal import read_journal
 from tests import lab
 from tests.alignment.formats import brainvision, noise
 from tests.timing_test.test_measuring import record
@@ -110,6 +111,18 @@ def test_a_killed_gonogo_run_resumes_while_its_table_is_held_open(tmp_path):
     rows = lab.read_tsv(study.table)
     assert [row["status"] for row in rows] == ["complete", "interrupted", "complete", "complete"]
     assert [rows[trial]["go"] for trial in (0, 2, 3)] == ["1", "0", "1"]
+
+
+def test_a_visit_begins_with_a_rest_and_is_ended_when_the_participant_withdraws(tmp_path):
+    study = Study(tmp_path, blocks=1, trials_per_block=2, **PATIENT)
+    periods = "announcement = 0.2, eyes_open = 0.2, eyes_closed = 0.2, ending = 0.2"
+    (study.folder / "visit.toml").write_text(f'runs = ["rest", "casino"]\nrest.timing = {{ {periods} }}')
+    with study.started("run", "visit.toml", *study.run[2:], "--unattended") as task:
+        task.until(screen="doors")
+        task.process.kill()
+    assert {51, 52} <= {*study.lines()} and read_journal(study.journal.with_name("sub-01_task-rest.jsonl")).finished
+    assert study.command("end", "01") == 0 and "Payment: $5.00" in study.output and "Debrief" in study.output
+    assert read_journal(study.journal).ended_here
 
 
 def test_the_task_takes_the_focus_back_except_while_it_waits_for_the_operator(tmp_path):
