@@ -120,7 +120,9 @@ def test_a_visit_begins_with_a_rest_and_is_ended_when_the_participant_withdraws(
     with study.started("run", "visit.toml", *study.run[2:], "--unattended") as task:
         task.until(screen="doors")
         task.process.kill()
-    assert {51, 52} <= {*study.lines()} and read_journal(study.journal.with_name("sub-01_task-rest.jsonl")).finished
+    assert {51, 52} <= {*study.lines()} and read_journal(
+        study.journal.with_name("sub-01_task-rest.jsonl")
+    ).finished
     assert study.command("end", "01") == 0 and "Payment: $5.00" in study.output and "Debrief" in study.output
     assert read_journal(study.journal).ended_here
 
