@@ -10,7 +10,9 @@ from tasks.rest.rules import RestingState
 # Or the path of your own protocol file.
 PROTOCOL = "rest"
 
-experiment = cuelock.Experiment(rules=RestingState, look=RestLook)
+experiment = cuelock.Experiment(
+    rules=RestingState, look=RestLook, analysis="experiments.analysis.rest:RestAnalysis"
+)
 
 if __name__ == "__main__":
     cuelock.launch(PROTOCOL)

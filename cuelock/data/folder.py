@@ -89,6 +89,12 @@ class DataFolder:
         own = {name.session or FIRST_SESSION for name in self._names if name.participant == participant}
         return sorted(own, key=natural_order)
 
+    def headers_of(self, participant: str, label: str) -> list[dict[str, Any]]:
+        """Return the headers of a participant's runs of one task, from their first session to their last."""
+        names = (name for name in self._names if name[:2] == (participant, label))
+        headers = (read_header(self.journal_path(*name)) for name in names)
+        return sorted(headers, key=lambda header: header.get("session_number", 1))
+
     @property
     def needs_migration(self) -> bool:
         """Whether there are runs without a session, which must move before a session is added."""

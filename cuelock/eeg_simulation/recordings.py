@@ -17,7 +17,9 @@ from cuelock.analysis.eeg.filed import SIMULATOR
 from cuelock.analysis.eeg.parallel import map_recordings
 from cuelock.analysis.loading import analysis_of
 from cuelock.analysis.settings import ChannelSettings
+from cuelock.data.folder import DataFolder
 from cuelock.data.journal import read_header
+from cuelock.data.names import sourcedata_of
 from cuelock.eeg_simulation.background import CAP, Simulated, background, spoil_channel
 from cuelock.eeg_simulation.erps import add_erps
 
@@ -40,9 +42,16 @@ def _simulate_recording(journal: Path) -> None:
     sites = [*filter(None, (find(site, template_positions(ChannelSettings().montage)) for site in sites))]
     eeg = background(events.onset.max() + MARGIN_S, random, [*dict.fromkeys([*CAP, *sites])])
     if erp:
-        add_erps(eeg, erp, header["markers"], [*events.trial_type], events.onset.to_numpy(), random)
+        person = _generator_of_person(journal, header["participant"], header["label"])
+        add_erps(eeg, erp, header["markers"], [*events.trial_type], events.onset.to_numpy(), person)
     spoil_channel(eeg, [*sites, *MASTOIDS[0]], random)
     file_simulated(journal, eeg, events)
+
+
+def _generator_of_person(journal: Path, participant: str, label: str) -> np.random.Generator:
+    """A participant keeps the effects of their first session, so that a retest measures the same person."""
+    first, *_ = DataFolder(sourcedata_of(journal).parent).headers_of(participant, label)
+    return np.random.default_rng(zlib.crc32(f"{first['seed']} {participant} {label}".encode()))
 
 
 def marked_events(journal: Path) -> pd.DataFrame:

@@ -13,7 +13,7 @@ from typing import Any
 from cuelock.config.protocols import load_protocol
 from cuelock.data.bids import write_tables
 from cuelock.data.folder import SIMULATED, DataFolder, summarise_header
-from cuelock.data.journal import Journal, read_header
+from cuelock.data.journal import Journal
 from cuelock.data.journal_writer import create_journal
 from cuelock.data.locations import remember
 from cuelock.data.participants import look_alike
@@ -87,9 +87,7 @@ def simulate(job: Simulation, people: list[Person]) -> Iterator[str]:
 
 def _earlier_parameters(folder: DataFolder, person: Person, label: str, player: str) -> dict[str, float]:
     """A player keeps the parameters of their first session, so that a retest measures the same person."""
-    paths = (folder.journal_path(person.id, label, session) for session in folder.sessions_of(person.id))
-    headers = [read_header(path) for path in paths if person.session_number > 1 and path.exists()]
-    for header in sorted(headers, key=lambda header: header.get("session_number", 1)):
+    for header in folder.headers_of(person.id, label) if person.session_number > 1 else ():
         if (header.get("player") or {}).get("name") == player:
             return dict(header["player"]["parameters"])
     return {}

@@ -13,6 +13,7 @@ import pytest
 import cuelock
 from cuelock.analysis.eeg import erp_pipeline
 from cuelock.command_result import RESULT_FILE_VARIABLE, read_result
+from cuelock.eeg_simulation import recordings
 from tests.eeg.studies import DOORS, channels_of, edit_events, file, journals, planted, write_recording
 from tests.folders import RESULTS, contents, report
 from tests.lab import ROOT
@@ -69,6 +70,18 @@ def test_the_tutorials_task_gets_its_reward_positivity_in_each_session(command):
     assert (tables["session_differences"] == "erp/rewp").any(axis=None)
     assert (RESULTS / "figures/doors_ses-2_erp-rewp.png").exists()
     assert Path("data/derivatives/eeg/sub-02/ses-2/sub-02_ses-2_task-doors_desc-erp_epo.fif").exists()
+
+
+def test_a_simulated_person_has_the_same_effects_in_each_session_and_others_have_their_own(
+    command, monkeypatch
+):
+    drawn = []
+    monkeypatch.setattr(recordings, "add_erps", lambda *arguments: drawn.append(arguments[-1].random()))
+    monkeypatch.setattr("os.cpu_count", lambda: 1)
+    for session in (1, 2):
+        short = ["--set=blocks=1", "--set=trials_per_block=6", f"--session={session}", f"--seed={session}"]
+        assert command("simulate", DOORS, "-n2", "--eeg", *short)[0] == 0
+    assert drawn[:2] == drawn[2:] and drawn[0] != drawn[1]
 
 
 def test_the_tables_agree_with_the_saved_epochs_and_averages(four_people):

@@ -54,10 +54,12 @@ def test_its_codes_are_no_other_tasks_and_it_needs_one_key():
     assert rest.needed_keys() == {"space"}
 
 
-def test_a_rest_is_not_left_out_for_having_no_response(tmp_path):
+def test_a_rest_is_described_in_the_methods_and_not_left_out_for_having_no_response(tmp_path):
     save(tmp_path, play("rest"))
-    (run,) = analyse(tmp_path).runs
-    assert run.left_out is None
+    results = analyse(tmp_path)
+    assert [run.left_out for run in results.runs] == [None]
+    page = results.write(tmp_path / "out").read_text("utf-8")
+    assert "180 s with the eyes open, 180 s with the eyes closed" in page and "own task" not in page
 
 
 def test_two_rests_in_one_recording_are_told_apart_and_pay_nothing(command, tmp_path):

@@ -127,10 +127,9 @@ def _protocol(runs: Sequence[Run], everyone: Sequence[Run]) -> Iterator[str]:
     yield from analysis.methods(runs, everyone)
     if attended := sum(each.quality["attended"] for each in runs):
         whom = "" if attended == len(runs) else f" for {attended} of them"
-        yield (
-            f"Instructions and {count(run.settings['practice_trials'], 'practice trial')} preceded the "
-            f"task{whom}."
-        )
+        trials = run.settings["practice_trials"]
+        practice = f" and {count(trials, 'practice trial')}" if trials else ""
+        yield f"Instructions{practice} preceded the task{whom}."
         yield from _practice_and_wording(runs)
     if unfinished := sum(not each.quality["finished"] for each in runs):
         yield f"{count(unfinished, 'run')} ended early; the trials played were kept."
