@@ -55,8 +55,7 @@ SCENARIOS = {
     f"Go/No-Go, {BUSY}": Scenario(user=BUSY),
     "Casino, parallel": Scenario("casino", share=0.4),
     "With the launcher following": Scenario(share=0.6, launcher=True),
-    "Keys every 30 ms, 5 ms taps": Scenario(settings=BRIEF, bench=MASH),
-    "The same, 10 times the trials": Scenario(share=10, settings=BRIEF, bench=MASH),
+    "Keys every 30 ms, 10 times the trials": Scenario(share=10, settings=BRIEF, bench=MASH),
     "Slow disk, 3,000-pixel faces": Scenario(
         share=2,
         settings=BRIEF | {"faces": "photographs"},
