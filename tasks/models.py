@@ -124,6 +124,9 @@ class Model(ABC):
         The option that is chosen by not responding, if there is one.
     option_names : dict
         Names for options that are numbers, for the columns of the regressors.
+    covariates : sequence of str
+        Values of each trial that come from the analysis, such as its EEG power. The model is fitted only to
+        runs that have them.
     regressions : sequence of tuple
         An optional speed-up. Each tuple names a learning rate, an inverse temperature and any biases. It
         promises that at a fixed rate the log-odds are the temperature times a linear function of the biases,
@@ -135,6 +138,7 @@ class Model(ABC):
     k: ClassVar[int | None] = None
     no_response: ClassVar[Any] = None
     option_names: ClassVar[Mapping[Any, str]] = {}
+    covariates: ClassVar[Sequence[str]] = ()
     regressions: ClassVar[Sequence[tuple[str, ...]]] = ()
 
     def __init__(self, values: Mapping[str, Number]) -> None:

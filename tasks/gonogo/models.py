@@ -1,4 +1,4 @@
-"""Models M1, M2 and M3. They share one learning rule, and differ in the biases that act on the choice."""
+"""Models M1 to M4c. They share one learning rule, and differ in the biases that act on the choice."""
 
 from collections import defaultdict
 
@@ -35,12 +35,17 @@ class M1(Model):
         self.q: dict[tuple[str, int], Number] = defaultdict(float)
         self.v: dict[str, Number] = defaultdict(float)
 
-    def go_weight(self, cue: str) -> Number:
-        return self.q[cue, GO]
+    def weight(self, cue: str, eeg: float) -> Number:
+        """Return how much go is favoured over no-go. `eeg` is the trial's z-scored power, or 0."""
+        return self.instrumental(cue)
+
+    def instrumental(self, cue: str) -> Number:
+        return self.q[cue, GO] - self.q[cue, NO_GO]
 
     def trial(self, trial: TrialValues) -> ModelSteps:
         cue, q, v = trial["shape"], self.q, self.v
-        yield Choice("go", {GO: self.beta * (self.go_weight(cue) - q[cue, NO_GO]), NO_GO: 0.0})
+        eeg = trial.get(self.covariates[0], 0.0) if self.covariates else 0.0
+        yield Choice("go", {GO: self.beta * self.weight(cue, eeg), NO_GO: 0.0})
         action, outcome = trial["go"], trial["outcome"]
         q_error, v_error = outcome - q[cue, action], outcome - v[cue]
         yield {
@@ -62,8 +67,8 @@ class M2(M1):
     regressions = ((*parameters,),)
     b: Number
 
-    def go_weight(self, cue: str) -> Number:
-        return super().go_weight(cue) + self.b
+    def weight(self, cue: str, eeg: float) -> Number:
+        return self.instrumental(cue) + self.b
 
 
 class M3(M2):
@@ -74,8 +79,43 @@ class M3(M2):
     regressions = ((*parameters,),)
     pi: Number
 
-    def go_weight(self, cue: str) -> Number:
-        return super().go_weight(cue) + self.pi * self.v[cue]
+    def weight(self, cue: str, eeg: float) -> Number:
+        return self.instrumental(cue) + self.b + self.pi * self.v[cue]
+
+
+class M4a(M3):
+    """The trial's EEG power changes the Pavlovian bias. With a negative ρ, more power means less bias."""
+
+    title, covariates = "EEG changes the Pavlovian bias (M4a)", ("eeg",)
+    parameters = M3.parameters | {"rho": Parameter(*BIAS, -0.3, 0.1)}
+    regressions = ((*parameters,),)
+    rho: Number
+
+    def weight(self, cue: str, eeg: float) -> Number:
+        return self.instrumental(cue) + self.b + (self.pi + self.rho * eeg) * self.v[cue]
+
+
+class M4b(M4a):
+    """The trial's EEG power changes the weight of the learnt action values."""
+
+    title = "EEG changes the instrumental weight (M4b)"
+
+    def weight(self, cue: str, eeg: float) -> Number:
+        return (1 - self.rho * eeg) * self.instrumental(cue) + self.b + self.pi * self.v[cue]
+
+
+class M4c(M2):
+    """The trial's EEG power shifts the balance between the action values and the cue's value."""
+
+    title, covariates = "EEG shifts the balance of both (M4c)", ("eeg",)
+    parameters = M2.parameters | {"omega": Parameter(*BIAS, 0.25, 0.1), "rho": Parameter(*BIAS, -0.2, 0.08)}
+    regressions = ((*parameters,),)
+    omega: Number
+    rho: Number
+
+    def weight(self, cue: str, eeg: float) -> Number:
+        pavlovian = self.omega + self.rho * eeg
+        return (1 - pavlovian) * self.instrumental(cue) + self.b + pavlovian * self.v[cue]
 
 
 MODELS: dict[str, type[Model]] = {"M1": M1, "M2": M2, "M3": M3}
