@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from cuelock.analysis.erp_interface import Component, Contrast, Erp, SimulatedEffect, Slope
 from cuelock.analysis.interface import Analysis, Comparison, Correlation, Effect, Figure, Flag, Table
+from cuelock.analysis.power_interface import BandContrast, BandPower, Correlate, SimulatedRhythm
 from cuelock.analysis.runs import Group, Run
 from cuelock.cli.main import launch
 from cuelock.data.tables import Row
@@ -30,6 +31,8 @@ __all__ = [
     "Analysis",
     "Ask",
     "BadInput",
+    "BandContrast",
+    "BandPower",
     "Blank",
     "Box",
     "Cents",
@@ -38,6 +41,7 @@ __all__ = [
     "Comparison",
     "Component",
     "Contrast",
+    "Correlate",
     "Correlation",
     "Count",
     "Cross",
@@ -70,6 +74,7 @@ __all__ = [
     "Settings",
     "Show",
     "SimulatedEffect",
+    "SimulatedRhythm",
     "Slope",
     "Table",
     "Task",

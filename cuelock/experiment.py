@@ -42,10 +42,13 @@ class Experiment:
     players: Mapping[str, type[Player]] = field(default_factory=dict)
     analysis: type[Any] | str | None = None
 
-    def player(self, name: str | None) -> tuple[str, type[Player]]:
+    def player(self, name: str | None, *, eeg: bool = False) -> tuple[str, type[Player]]:
         models = getattr(self.analysis, "models", {})
         learners = {name: ModelPlayer.of(model, model.parameters) for name, model in reversed(models.items())}
+        players: dict[str, type[Player]]
         players = {**self.players, **learners, **self.players, "random": Player}
+        if eeg and name is None:
+            name = next((known for known, player in players.items() if player.with_eeg), None)
         for known, player in players.items():
             if name is None or name.lower() == known.lower():
                 return known, player

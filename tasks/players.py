@@ -1,7 +1,7 @@
 """Simulated participants. A player knows the instructions, and what the screens have shown."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any, ClassVar
 
@@ -29,9 +29,15 @@ class Player:
         The player's own seeded random generator.
     parameters : dict
         This player's true parameters, drawn from the class's `distributions`. The journal saves them.
+    with_eeg : bool
+        Whether it is the default player of `cuelock simulate --eeg`.
+    same_in_each_task : bool
+        Whether a participant has the same parameters in all tasks that one command simulates.
     """
 
     distributions: ClassVar[Mapping[str, Parameter]] = {}
+    with_eeg: ClassVar[bool] = False
+    same_in_each_task: ClassVar[bool] = False
 
     def __init__(self, settings: Any, chance: RandomGenerator, fixed: Mapping[str, float]) -> None:
         self.settings, self.chance = settings, chance
@@ -44,6 +50,10 @@ class Player:
                     f"{name} = {value:g} is out of range.", f"Give {allowed.low:g} to {allowed.high:g}."
                 )
         self.parameters = {name: each.draw(chance) for name, each in self.distributions.items()} | dict(fixed)
+
+    def draw_for_trials(self, trials: Sequence[Mapping[str, Any]]) -> Mapping[str, Any]:
+        """Called before the run, with each trial's planned values. The journal saves what it returns."""
+        return {}
 
     def see(self, screen: Screen) -> None:
         """Called with each screen of a trial when it appears, also with one that asks for a response."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from cuelock.analysis.eeg.erp_study import measure_erps
+from cuelock.analysis.eeg.study import measure_eeg
 from cuelock.analysis.journals import read_run
 from cuelock.analysis.report.erp_figures import run_figure
 from cuelock.analysis.report.erp_tables import quality_lines
@@ -29,7 +29,7 @@ def check_quality(journal: Path, say: Callable[[str], object]) -> tuple[str, Pat
         if not run.analysis.erp:
             return _unchecked(say, "This task's analysis declares no ERP.")
         say("\nEEG quality")
-        notes = measure_erps([run], load_settings(None), folder.eeg_folder)
+        notes = measure_eeg([run], load_settings(None), folder.eeg_folder)
         if not run.erp:
             return _unchecked(say, notes[-1] if notes else "No recording is filed.")
         for line in quality_lines(run.erp):

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+from cuelock.analysis.conditions import pool_markers, select_markers
 from cuelock.errors import BadInput
 
 
@@ -126,11 +127,7 @@ class Erp:
 
     def select(self, condition: str, markers: Iterable[str]) -> list[str]:
         """Return those of a task's markers that belong to a condition."""
-        wanted = [{*name.split("/")} for name in self.conditions.get(condition, [condition])]
-        selected = [name for name in markers if any(parts <= {*name.split("/")} for parts in wanted)]
-        if not selected:
-            raise BadInput(f"The ERP condition {condition} selects no marker.", "Correct the task's `erp`.")
-        return selected
+        return select_markers(condition, self.conditions, markers, "erp")
 
     def markers_by_condition(self, markers: Iterable[str]) -> dict[str, list[str]]:
         """Return the markers of each declared condition, and then each of those as its own condition."""
@@ -138,10 +135,7 @@ class Erp:
         users = [*self.contrasts.values(), *self.slopes.values(), *self.simulated]
         if unknown := sorted({each.component for each in users} - self.components.keys()):
             raise BadInput(f"There is no ERP component {unknown[0]}.", "Correct the task's `erp`.")
-        markers = [*markers]
         names = [*self.conditions, *(name for each in self.contrasts.values() for name in each.weights)]
         if not (names and self.components):
             raise BadInput("The task's `erp` measures nothing.", "Give it a component and a contrast.")
-        pooled = {name: self.select(name, markers) for name in names}
-        used = [marker for marker in markers if any(marker in own for own in pooled.values())]
-        return {name: own for name, own in pooled.items() if name not in used} | {m: [m] for m in used}
+        return pool_markers(names, self.conditions, [*markers], "erp")

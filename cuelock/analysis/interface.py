@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, ClassVar, Literal
 
 from cuelock.analysis.erp_interface import Erp
+from cuelock.analysis.power_interface import BandPower
 from cuelock.analysis.runs import DataFrame, Group, Run
 from cuelock.data.tables import Row
 from tasks.models import Model
@@ -165,6 +166,8 @@ class Analysis:
         The methods text for its measures and models.
     erp : Erp
         The event-related potentials to measure in each aligned recording.
+    band_power : BandPower
+        The contrasts of band power to measure and test in them.
     """
 
     name = ""
@@ -175,6 +178,7 @@ class Analysis:
     table_names: ClassVar[Sequence[str]] = ()
     analysis_methods = ""
     erp: ClassVar[Erp | None] = None
+    band_power: ClassVar[BandPower | None] = None
 
     def title(self, run: Run) -> str:
         """Return what the report calls the run's task."""

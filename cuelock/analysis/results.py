@@ -52,7 +52,7 @@ class Results:
     def __getattr__(self, name: str) -> pd.DataFrame:
         if name in (tables := vars(self).get("tables", {})):
             return tables[name]
-        known = [*COMMON_TABLES, *EEG_TABLES, "erp_reliability"]
+        known = [*COMMON_TABLES, *EEG_TABLES, "erp_reliability", "clusters"]
         for analysis in built_in_analyses():
             known += [*analysis.table_names, *(f"{analysis.name}_{table}" for table in PARADIGM_TABLES)]
         if name not in known:

@@ -12,7 +12,14 @@ from cuelock.data.tables import FAST_RESPONSE, FIRST_COLUMNS, KEY_FAULTS, LAST_C
 DataFrame = Any
 """A pandas frame. A task's script imports this module in every run, so pandas is imported only when used."""
 # A run's rows of these have their own `included`, since its EEG can be left out while its behaviour is not.
-EEG_TABLES = ("eeg_quality", "erp_amplitudes", "erp_trials")
+EEG_TABLES = (
+    "eeg_quality",
+    "erp_amplitudes",
+    "erp_trials",
+    "band_power",
+    "band_power_trials",
+    "ica_components",
+)
 
 
 class LeftOut(NamedTuple):
@@ -59,6 +66,7 @@ class Run:
     tables: dict[str, list[Row]] = field(default_factory=dict)
     journal: Path | None = field(default=None, kw_only=True)
     erp: Any = field(default=None, kw_only=True)
+    band_power: Any = field(default=None, kw_only=True)
     flags: list[Any] = field(default_factory=list)
     analysis: Any = None
     left_out: str | None = None

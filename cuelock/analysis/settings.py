@@ -1,5 +1,6 @@
 """What a lab can set for its analysis, in analysis.toml. Every key is optional."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
@@ -59,13 +60,39 @@ class ListedChannels(Section):
     good_channels: Names = Field(default_factory=list)
 
 
-class ParticipantSettings(ListedChannels):
-    sessions: dict[str, ListedChannels] = Field(default_factory=dict)
+class ListedComponents(Section):
+    """The lab's own judgement of one run's independent components, which overrides ICLabel's."""
+
+    keep: list[Annotated[int, Field(ge=0)]] = Field(default_factory=list)
+    remove: list[Annotated[int, Field(ge=0)]] = Field(default_factory=list)
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if both := {*self.keep} & {*self.remove}:
+            raise ValueError(f"component {min(both)} cannot be in both keep and remove")
+        return self
+
+
+class SessionSettings(ListedChannels):
+    """`ica` is by task, since each run has its own components."""
+
+    ica: dict[str, ListedComponents] = Field(default_factory=dict)
+
+
+class ParticipantSettings(SessionSettings):
+    sessions: dict[str, SessionSettings] = Field(default_factory=dict)
 
     def in_session(self, session: str | None) -> ListedChannels:
         """A session's own lists replace the participant's."""
-        common = ListedChannels(bad_channels=self.bad_channels, good_channels=self.good_channels)
-        return self.sessions.get(session or FIRST_SESSION, common)
+        own = self.sessions.get(session or FIRST_SESSION, self)
+        if own.model_fields_set == {"ica"}:
+            own = self
+        return ListedChannels(bad_channels=own.bad_channels, good_channels=own.good_channels)
+
+    def components_of(self, task: str, session: str | None, *, first: bool) -> ListedComponents:
+        """A number means another component in each run. So without a session, it is for the `first` run."""
+        own = self.sessions.get(session or FIRST_SESSION, SessionSettings()).ica
+        return {**(self.ica if first else {}), **own}.get(task, ListedComponents())
 
 
 class ComponentSettings(Section):
@@ -75,8 +102,8 @@ class ComponentSettings(Section):
     window_s: Window | None = None
 
 
-class ErpSettings(Section):
-    """The defaults are those of Shahnazian, Shulver and Holroyd (2018), where they state one."""
+class EpochSettings(Section):
+    """The steps from a recording to clean epochs."""
 
     rate_hz: Annotated[float, Field(ge=50, le=2048)] = 250
     highpass_hz: Annotated[float, Field(ge=0.01)] = 0.1
@@ -91,7 +118,6 @@ class ErpSettings(Section):
     max_amplitude_uv: Positive = 100
     max_step_uv: Positive = 35
     max_rejected_share: Probability = 0.6
-    components: dict[str, ComponentSettings] = Field(default_factory=dict)
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -102,11 +128,82 @@ class ErpSettings(Section):
         return self
 
 
+class ErpSettings(EpochSettings):
+    """The defaults are those of Shahnazian, Shulver and Holroyd (2018), where they state one."""
+
+    components: dict[str, ComponentSettings] = Field(default_factory=dict)
+
+
+Frequencies = Annotated[
+    list[Annotated[float, Field(ge=1)]], Field(min_length=2, max_length=2), AfterValidator(_in_order)
+]
+
+
+class PowerSettings(EpochSettings):
+    """The defaults are those of Thompson and Westwater, where they state one.
+
+    `bands`, `regions` and `windows` change those that the paradigm declares, or add to them.
+    """
+
+    lowpass_hz: Positive = 40
+    lowpass_order: Order = 8
+    reference: Literal["mastoids", "average", "recorded"] = "average"
+    epoch_s: Window = Field(default_factory=lambda: [-1.0, 1.5])
+    max_amplitude_uv: Positive = 150
+    max_step_uv: Positive = 75
+    baseline_s: Window = Field(default_factory=lambda: [-0.5, -0.2])
+    common_baseline: bool = True
+    band_order: Order = 4
+    morlet_hz: Frequencies = Field(default_factory=lambda: [4.0, 30.0])
+    morlet_step_hz: Annotated[float, Field(ge=0.1)] = 0.5
+    morlet_cycles: Annotated[float, Field(ge=2, le=20)] = 5
+    bands: dict[str, Frequencies] = Field(default_factory=dict)
+    regions: dict[str, Annotated[Names, Field(min_length=1)]] = Field(default_factory=dict)
+    windows: dict[str, Window] = Field(default_factory=dict)
+
+    def holds(self, window_s: Sequence[float]) -> bool:
+        """Return True if the window lies within the epoch, and is long enough to have a sample."""
+        start_s, end_s = window_s
+        return self.epoch_s[0] <= start_s and start_s + 1 / self.rate_hz <= end_s <= self.epoch_s[1]
+
+    @model_validator(mode="after")
+    def _measurable(self) -> Self:
+        if not self.holds(self.baseline_s):
+            raise ValueError("baseline_s must lie within epoch_s")
+        if self.morlet_hz[1] > self.lowpass_hz:
+            raise ValueError("morlet_hz must not go above lowpass_hz")
+        return self
+
+
+ComponentClass = Literal["eye", "muscle", "heart", "line noise", "channel noise", "other"]
+
+
+class IcaSettings(Section):
+    """`components` is by default the rank of the data. `remove` are ICLabel's classes."""
+
+    enabled: bool = True
+    components: Annotated[int, Field(ge=2)] | None = None
+    remove: list[ComponentClass] = Field(default_factory=lambda: list[ComponentClass](["eye", "muscle"]))
+    min_probability: Probability = 0.8
+    min_eye_correlation: Probability = 0.8
+
+
+class ClusterSettings(Section):
+    """A cluster forms where the test at each electrode and time has a p below `threshold_p`."""
+
+    window_s: Window = Field(default_factory=lambda: [0.0, 0.6])
+    threshold_p: Annotated[float, Field(gt=0, lt=1)] = 0.05
+    permutations: Annotated[int, Field(ge=100, le=100_000)] = 2000
+
+
 class AnalysisSettings(Section):
     groups: Groups = Field(default_factory=Groups)
     inclusion: Inclusion = Field(default_factory=Inclusion)
     channels: ChannelSettings = Field(default_factory=ChannelSettings)
     erp: ErpSettings = Field(default_factory=ErpSettings)
+    band_power: PowerSettings = Field(default_factory=PowerSettings)
+    ica: IcaSettings = Field(default_factory=IcaSettings)
+    clusters: ClusterSettings = Field(default_factory=ClusterSettings)
     participants: dict[str, ParticipantSettings] = Field(default_factory=dict)
 
 

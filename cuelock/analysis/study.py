@@ -14,7 +14,7 @@ import pandas as pd
 
 from cuelock.analysis import stats
 from cuelock.analysis.eeg import erp_group
-from cuelock.analysis.eeg.erp_study import measure_erps
+from cuelock.analysis.eeg.study import measure_eeg
 from cuelock.analysis.inclusion import separate_designs, unmet_rule
 from cuelock.analysis.interface import Comparison, Correlation, Effect
 from cuelock.analysis.journals import find_journals, read_run
@@ -95,7 +95,7 @@ def analyse(
         raise BadInput(f"No run in {source} can be analysed.", reasons)
     if eeg:
         eeg_folder = eeg_folder or DataFolder(source).eeg_folder
-        notes += measure_erps(runs, chosen, eeg_folder, eeg_progress, parallel=parallel)
+        notes += measure_eeg(runs, chosen, eeg_folder, eeg_progress, parallel=parallel)
     notes += separate_designs(runs)
     left_out += [
         LeftOut(run.participant, run.task, run.left_out, run.session) for run in runs if run.left_out

@@ -35,7 +35,7 @@ def simulate(
 
     fixed = {name: _number(name, text) for name, text in pairs(parameter, "--parameter").items()}
     root, seed = data or DEFAULT_FOLDERS[SIMULATED], secrets.randbits(31) if seed is None else seed
-    job = simulation.Simulation(protocol, tuple(changes or ()), root, seed, player, fixed, session=session)
+    job = simulation.Simulation(protocol, tuple(changes or ()), root, seed, player, fixed, session, eeg)
     simulation.require_possible(job, count)
     settle_sessions(root)
     with assigning(root):

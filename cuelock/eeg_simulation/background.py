@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import fft
 
-from cuelock.analysis.eeg.channels import template_positions
+from cuelock.analysis.eeg.channels import find, template_positions
 from cuelock.analysis.eeg.continuous import Samples
 from cuelock.analysis.settings import ChannelSettings
+from cuelock.errors import BadInput
 
 Floats = NDArray[np.float64]
 CAP = (
@@ -38,6 +39,11 @@ class Simulated:
     @property
     def names(self) -> list[str]:
         return [*self.scalp, *EYES]
+
+    def row(self, site: str) -> int:
+        if not (name := find(site, self.scalp)):
+            raise BadInput(f"The site {site} cannot be simulated.", "Use a name of the 10-05 system.")
+        return self.scalp.index(name)
 
     def distances_m(self, site: str) -> Floats:
         positions = template_positions(ChannelSettings().montage)

@@ -4,10 +4,9 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from cuelock.analysis.eeg.channels import MASTOIDS, find
+from cuelock.analysis.eeg.channels import MASTOIDS
 from cuelock.analysis.erp_interface import Erp
 from cuelock.eeg_simulation.background import Floats, Simulated
-from cuelock.errors import BadInput
 
 SPREAD_M = 0.05
 # A component's peak has an SD of this share of its window.
@@ -39,11 +38,11 @@ def add_erps(
                 weight * amplitude_uv * np.isin(markers, erp.select(condition, known))
             )
 
-    rows = [[_row(eeg, site) for site in each.site_names] for each in erp.components.values()]
+    rows = [[eeg.row(site) for site in each.site_names] for each in erp.components.values()]
     topographies = [np.mean([eeg.around(eeg.scalp[row], SPREAD_M) for row in own], axis=0) for own in rows]
     windows = [each.window_s for each in erp.components.values()]
     shapes = [((start + end) / 2, WIDTH_SHARE * (end - start)) for start, end in windows]
-    mastoids = [_row(eeg, name) for name in MASTOIDS[0]]
+    mastoids = [eeg.row(name) for name in MASTOIDS[0]]
     # Components overlap in time and place. Solving for their heights gives each measure what was wanted.
     overlap = [
         [
@@ -56,9 +55,3 @@ def add_erps(
     heights_uv = np.linalg.lstsq(overlap, [*wanted_uv.values()])[0]
     for topography, (latency_s, sd_s), heights in zip(topographies, shapes, heights_uv, strict=True):
         eeg.add(topography, eeg.peaks(onsets_s + latency_s, heights, sd_s))
-
-
-def _row(eeg: Simulated, site: str) -> int:
-    if not (name := find(site, eeg.scalp)):
-        raise BadInput(f"The site {site} cannot be simulated.", "Use a name of the 10-05 system.")
-    return eeg.scalp.index(name)

@@ -15,13 +15,18 @@ from cuelock.alignment.logs import read_log
 from cuelock.analysis.eeg.channels import MASTOIDS, find, template_positions
 from cuelock.analysis.eeg.filed import SIMULATOR
 from cuelock.analysis.eeg.parallel import map_recordings
+from cuelock.analysis.journals import read_run
 from cuelock.analysis.loading import analysis_of
+from cuelock.analysis.run_tables import analyse_run
+from cuelock.analysis.runs import Run
 from cuelock.analysis.settings import ChannelSettings
 from cuelock.data.folder import DataFolder
 from cuelock.data.journal import read_header
 from cuelock.data.names import sourcedata_of
 from cuelock.eeg_simulation.background import CAP, Simulated, background, spoil_channel
 from cuelock.eeg_simulation.erps import add_erps
+from cuelock.eeg_simulation.rhythms import add_rhythms
+from cuelock.errors import BadInput
 
 # The recording starts and ends this long before and after the run.
 MARGIN_S = 5.0
@@ -37,15 +42,28 @@ def simulate_recordings(journals: Sequence[Path]) -> Iterator[None]:
 def _simulate_recording(journal: Path) -> None:
     header = read_header(journal)
     random = np.random.default_rng(zlib.crc32(f"{header['seed']} {journal.name}".encode()))
-    erp, events = analysis_of(journal, header["task"]).erp, marked_events(journal)
+    analysis, events = analysis_of(journal, header["task"]), marked_events(journal)
+    erp, power = analysis.erp, analysis.band_power
     sites = [site for each in erp.components.values() for site in each.site_names] if erp else []
+    if power:
+        sites += [site for region in power.regions for site in power.sites(region)]
     sites = [*filter(None, (find(site, template_positions(ChannelSettings().montage)) for site in sites))]
     eeg = background(events.onset.max() + MARGIN_S, random, [*dict.fromkeys([*CAP, *sites])])
     if erp:
         person = _generator_of_person(journal, header["participant"], header["label"])
         add_erps(eeg, erp, header["markers"], [*events.trial_type], events.onset.to_numpy(), person)
+    if power and power.simulated:
+        add_rhythms(eeg, power, analysed_run(journal), events, random)
     spoil_channel(eeg, [*sites, *MASTOIDS[0]], random)
     file_simulated(journal, eeg, events)
+
+
+def analysed_run(journal: Path) -> Run:
+    """Return a simulated run with its measures and fits, on which its rhythms may depend."""
+    run = read_run(journal, read_header(journal)["task"])
+    if not isinstance(run, Run):
+        raise BadInput(f"{journal.name} cannot be read: {run.reason}.", "Simulate it again.")
+    return analyse_run(run)
 
 
 def _generator_of_person(journal: Path, participant: str, label: str) -> np.random.Generator:

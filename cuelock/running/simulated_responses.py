@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from cuelock.config.protocols import Protocol
-from cuelock.running.header import run_seed
+from cuelock.running.header import plans_of, run_seed
 from cuelock.running.presenter import Watcher
 from hardware.virtual import ScriptedKeyboard
 from tasks.players import Player
@@ -23,8 +23,12 @@ def make_player(
     name, kind = protocol.experiment.player(name)
     seed = run_seed(header["seed"], header["participant"], header["label"], header.get("session_number", 1))
     rng = RandomGenerator(f"player {seed}")
+    if kind.same_in_each_task:
+        person = RandomGenerator(f"person {header['seed']} {header['participant']}")
+        fixed = kind(protocol.settings, person, fixed).parameters
     player = kind(protocol.settings, rng, fixed)
-    header["player"] = {"name": name, "parameters": player.parameters}
+    trials = [trial for block in plans_of(header)[Phase.TRIAL].blocks for trial in block]
+    header["player"] = {"name": name, "parameters": player.parameters, **player.draw_for_trials(trials)}
     return player
 
 

@@ -42,6 +42,7 @@ class Simulation:
     player: str | None = None
     parameters: Mapping[str, float] = field(default_factory=dict)
     session: str | None = None
+    eeg: bool = False
 
 
 def require_possible(job: Simulation, count: int) -> None:
@@ -49,7 +50,8 @@ def require_possible(job: Simulation, count: int) -> None:
         raise BadInput(f"-n is {count}.", f"Choose from 1 to {MOST_PARTICIPANTS:,} participants.")
     session, folder = load_protocol(job.protocol, job.changes), DataFolder(job.root)
     for protocol in session.protocols:
-        protocol.experiment.player(job.player)[1](protocol.settings, RandomGenerator(0), job.parameters)
+        _, kind = protocol.experiment.player(job.player, eeg=job.eeg)
+        kind(protocol.settings, RandomGenerator(0), job.parameters)
         protocol.materials(real=False)
     folder.require_usable_for(SIMULATED)
 
@@ -106,9 +108,9 @@ def _simulate_batch(job: Simulation, people: list[Person]) -> list[dict[str, Any
             header = draw_header(session.name, protocol, person, rig, materials[label], job.seed, SIMULATED)
             header |= describe_runs(protocols)
             station, recorder = VirtualStation(), MemoryRecorder()
-            player_name = protocol.experiment.player(job.player)[0]
+            player_name = protocol.experiment.player(job.player, eeg=job.eeg)[0]
             parameters = _earlier_parameters(folder, person, label, player_name) | dict(job.parameters)
-            watcher = connect_player(make_player(protocol, header, job.player, parameters), station.keyboard)
+            watcher = connect_player(make_player(protocol, header, player_name, parameters), station.keyboard)
             options = RunOptions(attended=False, pause_without_responses=False, watcher=watcher)
             Runner(station, Scheduler(protocol.rules(), plans_of(header)), recorder, options).run()
             journal = Journal(folder.journal_path(person.id, label, person.session), header, recorder)

@@ -1,6 +1,10 @@
 """Simulated Go/No-Go participants, one kind for each model."""
 
-from tasks.gonogo.models import GO, M1, MODELS
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from tasks.gonogo.models import GO, M1, M2, M3, M4a
+from tasks.gonogo.settings import CONFLICT
 from tasks.models import Parameter
 from tasks.players import REACTION_TIME_S, SHARE, ModelPlayer
 from tasks.steps import Ask
@@ -25,7 +29,25 @@ class GoNoGoPlayer(ModelPlayer):
         return None if rt is None else ("go", rt)
 
 
+class EegPlayer(GoNoGoPlayer):
+    """Has a standard normal EEG power on each conflict trial, which `simulate --eeg` plants."""
+
+    # The paper correlates the bias between the two versions.
+    with_eeg = same_in_each_task = True
+    eeg: Mapping[str, float] = {}
+
+    def draw_for_trials(self, trials: Sequence[Mapping[str, Any]]) -> Mapping[str, Any]:
+        self.eeg = {
+            str(number): round(self.chance.gauss(), 4) if trial["condition"] in CONFLICT else 0.0
+            for number, trial in enumerate(trials, 1)
+        }
+        return {"eeg": self.eeg}
+
+    def read_facts(self, trial: int, facts: Mapping[str, Any]) -> None:
+        super().read_facts(trial, {**facts, "eeg": self.eeg.get(str(trial), 0.0)})
+
+
 PLAYERS = {
-    name: GoNoGoPlayer.of(MODELS[name], {**MODELS[name].parameters, **RESPONDING})
-    for name in ("M3", "M2", "M1")
+    model.__name__: kind.of(model, {**model.parameters, **RESPONDING})
+    for model, kind in ((M3, GoNoGoPlayer), (M2, GoNoGoPlayer), (M1, GoNoGoPlayer), (M4a, EegPlayer))
 }

@@ -19,6 +19,8 @@ from tasks.settings import (
 )
 
 CONDITIONS = ("go_to_win", "nogo_to_win", "go_to_avoid", "nogo_to_avoid")
+# Here the Pavlovian bias, to go for a reward and not to go under threat, works against the right response.
+CONFLICT = ("nogo_to_win", "go_to_avoid")
 OUTCOMES = {1: "reward", 0: "neutral", -1: "punishment"}
 
 

@@ -98,9 +98,9 @@ def edit_events(journal, change):
     journal.write_text("\n".join([header, *map(json.dumps, events), ""]), "utf-8")
 
 
-def doors_at(root, onsets_s):
+def doors_at(root, onsets_s, script=DOORS):
     """Return a journal and its events, with the feedback at these times and all of it a win."""
-    (journal,) = journals(root, trials=len(onsets_s) + 20, protocol=DOORS, changes=())
+    (journal,) = journals(root, trials=len(onsets_s) + 20, protocol=script, changes=())
 
     def retime(events):
         feedback = [event for event in events if event.get("marker", "").startswith("feedback")]

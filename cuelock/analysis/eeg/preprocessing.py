@@ -1,6 +1,7 @@
 """From a filed recording to a filtered signal with good channels, a new reference and eye channels."""
 
 from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,11 +21,16 @@ from cuelock.errors import BadInput
 FRONTAL_POLES = ("Fp1", "Fp2")
 # The signal is read this many periods of the high-pass filter beyond the first and last event.
 MARGIN_PERIODS = 3
+# ICLabel was trained on signals from 1 to 100 Hz. At a low rate, the upper end is this share of the rate.
+ICA_BAND_HZ, ICA_FILTER_ORDER, HIGHEST_SHARE = (1, 100), 4, 0.45
 
 
 @dataclass(frozen=True)
 class Preprocessing:
-    """Each filter is a cutoff in Hz and an order. `reference` is "mastoids", "average" or "recorded"."""
+    """Each filter is a cutoff in Hz and an order. `reference` is "mastoids", "average" or "recorded".
+
+    With `for_ica`, a copy of the signal goes through the same steps with the filters that ICA needs.
+    """
 
     rate_hz: float
     highpass: tuple[float, int]
@@ -32,6 +38,7 @@ class Preprocessing:
     reference: str
     channels: ChannelSettings
     participant: ListedChannels
+    for_ica: bool = False
 
 
 @dataclass
@@ -56,8 +63,8 @@ class Preparation:
 
 def preprocess(
     filed: Filed, span_s: tuple[float, float], steps: Preprocessing
-) -> tuple[Continuous, Preparation]:
-    """Return the scalp channels and then any "VEOG" and "HEOG", for the events in `span_s`."""
+) -> tuple[Continuous, Continuous | None, Preparation]:
+    """Return the scalp channels and then any "VEOG" and "HEOG" in `span_s`, and any copy of them for ICA."""
     sidecar, (recording, signal, table) = read_json(filed.path("_eeg.json")), _open(filed)
     types = {name: row["type"] for name, row in table.items()}
     channels = resolve_channels(types, steps.channels, str(sidecar.get("EEGReference", MISSING)))
@@ -72,6 +79,9 @@ def preprocess(
     continuous = read_continuous(
         signal, dict(channels.recorded), [*recording.breaks_s], wider_s, steps.rate_hz
     )
+    if for_ica := deepcopy(continuous) if steps.for_ica else None:
+        low_hz, high_hz = ica_band_hz(continuous.rate_hz)
+        band_pass(for_ica, (low_hz, ICA_FILTER_ORDER), (high_hz, ICA_FILTER_ORDER))
     band_pass(continuous, steps.highpass, steps.lowpass)
 
     faults = _found_faults(continuous, channels, span_s, search=steps.channels.find_bad)
@@ -99,8 +109,9 @@ def preprocess(
     poles = [name for name in FRONTAL_POLES if name in scalp]
     if veog_from_scalp := "VEOG" not in eyes and bool(poles):
         eyes["VEOG"], mixed["VEOG"] = poles, np.mean([mixed[name] for name in poles], axis=0)
-    continuous.mix([*mixed], np.array([*mixed.values()]))
-    return continuous, Preparation(
+    for each in filter(None, (continuous, for_ica)):
+        each.mix([*mixed], np.array([*mixed.values()]))
+    preparation = Preparation(
         recorded_hz=signal.rate_hz,
         added_reference=None if channels.online_reference in channels.recorded else channels.online_reference,
         reference=reference,
@@ -112,6 +123,11 @@ def preprocess(
         simulated=sidecar.get("Manufacturer") == SIMULATOR,
         notes=notes,
     )
+    return continuous, for_ica, preparation
+
+
+def ica_band_hz(rate_hz: float) -> tuple[float, float]:
+    return ICA_BAND_HZ[0], min(ICA_BAND_HZ[1], round(HIGHEST_SHARE * rate_hz))
 
 
 def _open(filed: Filed) -> tuple[Recording, Signal, dict[str, dict[str, str]]]:

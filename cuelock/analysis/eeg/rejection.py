@@ -1,12 +1,16 @@
 """Rejecting epochs with artifacts."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cuelock.analysis.eeg.epochs import Epochs
+
+# Only an artifact this many times the limits spreads from the margin into the epoch, through a band's filter.
+MARGIN_FACTOR = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,10 +23,16 @@ class Rejection:
     channels: Counter[str]
 
 
-def reject(epochs: Epochs, max_amplitude_uv: float, max_step_uv: float) -> Rejection:
-    """The amplitude is absolute, where MNE's own limit is from peak to peak. Eye channels do not count."""
-    large = np.abs(epochs.scalp_data).max(axis=2) > max_amplitude_uv
-    steep = np.abs(np.diff(epochs.scalp_data)).max(axis=2) > max_step_uv
+def reject(
+    epochs: Epochs, max_amplitude_uv: float, max_step_uv: float, epoch_s: Sequence[float] | None = None
+) -> Rejection:
+    """The amplitude is absolute, where MNE's own limit is from peak to peak. Eye channels do not count.
+
+    Samples outside `epoch_s` are the margin, which has wider limits.
+    """
+    scale = np.where(epochs.within(epoch_s or (-np.inf, np.inf)), 1, MARGIN_FACTOR).astype(np.float32)
+    large = (np.abs(epochs.scalp_data) / scale).max(axis=2) > max_amplitude_uv
+    steep = (np.abs(np.diff(epochs.scalp_data)) / scale[1:]).max(axis=2) > max_step_uv
     rejected, by_amplitude = (large | steep).any(axis=1), int(large.any(axis=1).sum())
     channels = Counter(dict(zip(epochs.scalp, (large | steep).sum(axis=0).tolist(), strict=True)))
     return Rejection(~rejected, by_amplitude, int(rejected.sum()) - by_amplitude, +channels)

@@ -75,7 +75,7 @@ def _contrast_panels(sheet: Sheet, width: float, runs: Sequence[RunErp], contras
         .sum(min_count=1)
     )
     positions = {name: at for run in runs for name, at in run.result.preparations[0]["positions"].items()}
-    if runs[0].job.erp.reference == "mastoids":
+    if runs[0].job.settings.reference == "mastoids":
         # They lie far below the other electrodes, and would leave the head a small part of the map.
         mastoids = {name for run in runs for name in run.result.preparations[0]["reference"]}
         positions = {name: at for name, at in positions.items() if name not in mastoids}

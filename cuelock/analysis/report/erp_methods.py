@@ -23,8 +23,8 @@ def erp_methods(group: Group, title: str) -> Iterator[str]:
     people = (
         f"{title}: the EEG of {count(len(runs), 'participant')} was analysed with MNE-Python "
         f"{version('mne')} and SciPy {version('scipy')}, after excluding "
-        f"{len(measured) - len(runs) - failed} with over {runs[0].job.erp.max_rejected_share:.0%} of epochs "
-        "rejected" + (f" and {failed} whose recording could not be used." if failed else ".")
+        f"{len(measured) - len(runs) - failed} with over {runs[0].job.settings.max_rejected_share:.0%} of "
+        "epochs rejected" + (f" and {failed} whose recording could not be used." if failed else ".")
     )
     yield " ".join([people, *_signal(runs), *_epochs(runs), *_measures(runs)])
 
@@ -46,7 +46,7 @@ def _spread(values: Sequence[float], form: str = ".1f", ends: str = "g") -> str:
 
 
 def _signal(runs: Sequence[RunErp]) -> Iterator[str]:
-    erp, steps = runs[0].job.erp, [run.result.preparations for run in runs]
+    erp, steps = runs[0].job.settings, [run.result.preparations for run in runs]
     yield from _each(("the EEG was simulated" for each in own if each["simulated"]) for own in steps)
     yield from _each(
         (
@@ -108,7 +108,8 @@ def _ocular(run: RunErp) -> str:
         sources["VEOG"] = f"the mean of {' and '.join(eyes['VEOG'])} (for lack of a vertical eye channel)"
     how = {
         "two sets": "separate factors for blinks and other samples",
-        "one set": f"one set of factors, as fewer than {run.job.erp.min_blink_epochs} epochs had a blink",
+        "one set": f"one set of factors, as fewer than {run.job.settings.min_blink_epochs} epochs "
+        "had a blink",
         "blink set": "the factors for blinks in all samples",
     }
     return (
@@ -118,7 +119,7 @@ def _ocular(run: RunErp) -> str:
 
 
 def _epochs(runs: Sequence[RunErp]) -> Iterator[str]:
-    erp = runs[0].job.erp
+    erp = runs[0].job.settings
     start_ms, end_ms = (f"{1e3 * end:g}".replace("-", "−") for end in erp.epoch_s)
     yield (
         f"Epochs ran from {start_ms} to {end_ms} ms; those of practice and interrupted trials, of screens "

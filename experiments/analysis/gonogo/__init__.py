@@ -7,6 +7,7 @@ import cuelock as cl
 from experiments.analysis.gonogo import group as group_results
 from experiments.analysis.gonogo import hbayesdm, importer, paper
 from experiments.analysis.gonogo import measures as run_results
+from experiments.analysis.gonogo.power import BAND_POWER
 from tasks.gonogo.models import GO, MODELS, NO_GO
 
 
@@ -15,6 +16,7 @@ class GoNoGoAnalysis(cl.Analysis):
     responses = {"go": {GO: "go", NO_GO: "no-go"}}
     columns_in_order = ("condition", "outcome")
     table_names = ("gonogo_curves", "gonogo_conditions")
+    band_power = BAND_POWER
     measures = staticmethod(run_results.summary)
     tables = staticmethod(run_results.tables)
     quality = staticmethod(run_results.quality)
