@@ -15,6 +15,7 @@ import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from typing import NamedTuple
 
 SCALP = (
     "Fp1 Fp2 AF7 AF3 AF4 AF8 F7 F5 F3 F1 Fz F2 F4 F6 F8 FT7 FC5 FC3 FC1 FCz FC2 FC4 FC6 FT8 T7 C5 C3 C1 Cz "
@@ -37,6 +38,13 @@ contrasts = [("slot1/bad", "slot1/good"), ("slot2/bad", "slot2/good"), ("casino/
 decode, run_source_estimation = False, False
 """
 PEER_STEPS = "init,preprocessing,sensor/make_evoked"
+HEADING = "| | Clock | CPU | Memory |\n| --- | --- | --- | --- |"
+
+
+class Usage(NamedTuple):
+    clock_s: float
+    cpu_s: float
+    gigabytes: float
 
 
 def make_data(root: Path) -> float:
@@ -65,8 +73,8 @@ def copy_participant(root: Path, who: str) -> None:
             copy.write_bytes(content.replace(b'"01"', f'"{who}"'.encode(), 1))
 
 
-def measure(name: str, command: list[str], folder: Path) -> tuple[float, float]:
-    """Print and return the seconds on the clock and of CPU. The memory is that of the largest process."""
+def measure(name: str, command: list[str], folder: Path) -> Usage:
+    """Print and return what a command took. The memory is that of the largest process."""
     with (folder / "output.txt").open("w") as output:
         started = time.perf_counter()
         process = subprocess.Popen(command, cwd=folder, stdout=output, stderr=output)
@@ -76,7 +84,17 @@ def measure(name: str, command: list[str], folder: Path) -> tuple[float, float]:
         sys.exit(f"{name} failed:\n{(folder / 'output.txt').read_text()[-3000:]}")
     gigabytes = usage.ru_maxrss / (1e9 if sys.platform == "darwin" else 1e9 / 1024)
     print(f"| {name} | {clock_s:.1f} s | {cpu_s:.1f} s | {gigabytes:.2f} GB |", flush=True)
-    return clock_s, cpu_s
+    return Usage(clock_s, cpu_s, gigabytes)
+
+
+def run_peer(peer: Path, settings: str, folder: Path) -> Usage:
+    # The peer takes a folder beh/ for more recordings.
+    unwanted = shutil.ignore_patterns("derivatives", "sourcedata", "beh")
+    shutil.copytree(folder / "data", folder / "peer-data", ignore=unwanted, copy_function=os.link)
+    (folder / "peer.py").write_text(settings)
+    program = str(peer.absolute() / "bin/mne_bids_pipeline")
+    subprocess.run([program, "--version"], check=True, capture_output=True)
+    return measure("mne-bids-pipeline", [program, "peer.py", f"--steps={PEER_STEPS}"], folder)
 
 
 def main() -> None:
@@ -90,19 +108,13 @@ def main() -> None:
         # A child's memory counts its parent's, so this process must stay small.
         with ProcessPoolExecutor(1) as pool:
             minutes = pool.submit(make_data, folder / "data").result()
-        print(f"{minutes:.1f} minutes\n\n| | Clock | CPU | Memory |\n| --- | --- | --- | --- |")
+        print(f"{minutes:.1f} minutes\n\n{HEADING}")
         analyse = [sys.executable, "-m", "cuelock", "analyse", "data"]
         measure("cuelock, without the EEG", [*analyse, "--no-eeg"], folder)
         own = measure("cuelock", analyse, folder)
         measure("cuelock, repeated", analyse, folder)
         if peer:
-            # The peer takes a folder beh/ for more recordings.
-            unwanted = shutil.ignore_patterns("derivatives", "sourcedata", "beh")
-            shutil.copytree(folder / "data", folder / "peer-data", ignore=unwanted, copy_function=os.link)
-            (folder / "peer.py").write_text(PEER_SETTINGS)
-            program = str(peer.absolute() / "bin/mne_bids_pipeline")
-            subprocess.run([program, "--version"], check=True, capture_output=True)
-            theirs = measure("mne-bids-pipeline", [program, "peer.py", f"--steps={PEER_STEPS}"], folder)
+            theirs = run_peer(peer, PEER_SETTINGS, folder)
         shutil.rmtree(folder / "data/derivatives")
         for who in ("02", "03", "04", "05", "06"):
             copy_participant(folder / "data", who)

@@ -5,8 +5,9 @@ from pathlib import Path
 
 from cuelock.analysis.eeg.study import measure_eeg
 from cuelock.analysis.journals import read_run
-from cuelock.analysis.report.erp_figures import run_figure
-from cuelock.analysis.report.erp_tables import quality_lines
+from cuelock.analysis.report import erp_figures, power_figures
+from cuelock.analysis.report.eeg_tables import quality_lines
+from cuelock.analysis.report.erp_tables import condition_errors
 from cuelock.analysis.report.figures import saved, styled
 from cuelock.analysis.runs import Run
 from cuelock.analysis.settings import load_settings
@@ -26,26 +27,26 @@ def check_quality(journal: Path, say: Callable[[str], object]) -> tuple[str, Pat
         run = read_run(journal.resolve(), header["task"], RunName.of(journal, header).session)
         if not isinstance(run, Run):
             return _unchecked(say, f"{run.reason}.")
-        if not run.analysis.erp:
-            return _unchecked(say, "This task's analysis declares no ERP.")
+        if not (run.analysis.erp or run.analysis.band_power):
+            return _unchecked(say, "This task's analysis declares no ERP and no band power.")
         say("\nEEG quality")
         notes = measure_eeg([run], load_settings(None), folder.eeg_folder)
-        if not run.erp:
+        if not (measured := run.erp or run.band_power):
             return _unchecked(say, notes[-1] if notes else "No recording is filed.")
-        for line in quality_lines(run.erp):
+        for line in quality_lines(measured, condition_errors(run.erp) if run.erp else {}):
             say(line)
-        picture = run.erp.job.output("quality.png")
+        picture = measured.job.output("quality.png")
         with styled():
-            if figure := run_figure(run.erp):
+            if figure := (erp_figures if run.erp else power_figures).run_figure(measured):
                 write_whole(picture, saved(figure)["png"])
     except (*INPUT_ERRORS, OSError) as error:
         return _unchecked(say, str(error))
-    if run.erp.left_out:
+    if measured.left_out:
         return "The EEG cannot be used as it is: see below.", picture if figure else None
-    quality, problems = run.erp.result.quality, " See the problems below." if [*run.erp.problems()] else ""
+    quality, problems = measured.result.quality, " See the problems below." if [*measured.problems()] else ""
     verdict = (
         f"EEG: {quality['kept']} of {quality['epochs']} epochs kept; bad channels: "
-        f"{', '.join(run.erp.faults) or 'none'}."
+        f"{', '.join(measured.faults) or 'none'}."
     )
     return verdict + problems, picture if figure else None
 

@@ -156,7 +156,7 @@ class PowerSettings(EpochSettings):
     band_order: Order = 4
     morlet_hz: Frequencies = Field(default_factory=lambda: [4.0, 30.0])
     morlet_step_hz: Annotated[float, Field(ge=0.1)] = 0.5
-    morlet_cycles: Annotated[float, Field(ge=2, le=20)] = 5
+    morlet_cycles: Annotated[float, Field(ge=3, le=20)] = 5
     bands: dict[str, Frequencies] = Field(default_factory=dict)
     regions: dict[str, Annotated[Names, Field(min_length=1)]] = Field(default_factory=dict)
     windows: dict[str, Window] = Field(default_factory=dict)

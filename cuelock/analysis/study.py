@@ -13,7 +13,7 @@ from pathlib import Path
 import pandas as pd
 
 from cuelock.analysis import stats
-from cuelock.analysis.eeg import erp_group
+from cuelock.analysis.eeg import erp_group, power_group
 from cuelock.analysis.eeg.study import measure_eeg
 from cuelock.analysis.inclusion import separate_designs, unmet_rule
 from cuelock.analysis.interface import Comparison, Correlation, Effect
@@ -170,7 +170,11 @@ def _differences(groups: Sequence[Group], members: Mapping[str, str]) -> Iterato
             group,
             [
                 test
-                for test in (*group.analysis.tests(group), *erp_group.contrast_effects(group))
+                for test in (
+                    *group.analysis.tests(group),
+                    *erp_group.contrast_effects(group),
+                    *power_group.region_tests(group),
+                )
                 if isinstance(test, Effect)
             ],
         )
@@ -191,6 +195,7 @@ def _tests(group: Group) -> Iterator[Effect | Correlation]:
     """Yield the paradigm's own tests, and the test of each model against the one before."""
     yield from group.analysis.tests(group)
     yield from (*erp_group.contrast_effects(group), *erp_group.slope_effects(group))
+    yield from power_group.region_tests(group)
     aic = group.fitted("aic") if any(run.predictions for run in group.runs) else {}
     for simple, rich in pairwise(name for name in group.analysis.models if name in aic):
         yield Effect(f"aic/{rich}", f"AIC: {simple} − {rich}", aic[simple] - aic[rich])
@@ -199,6 +204,7 @@ def _tests(group: Group) -> Iterator[Effect | Correlation]:
 def _group_rows(group: Group) -> Iterator[tuple[str, Row]]:
     tables: dict[str, Iterable[Row]] = dict(group.analysis.group_tables(group))
     tables["erp_reliability"] = erp_group.reliability(group)
+    tables["clusters"] = power_group.cluster_rows(group)
     if len(fits := group["fits"]):
         tables["model_comparison"] = model_comparison(fits)
         tables["parameters"] = parameter_summary(fits, group.analysis.models)

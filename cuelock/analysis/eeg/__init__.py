@@ -1,1 +1,1 @@
-"""From a filed recording to EEG results. Only the modules named `erp_…` are particular to ERPs."""
+"""From a filed recording to EEG results. Modules named `erp_…` and `power_…` serve one kind of result."""

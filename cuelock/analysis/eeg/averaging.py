@@ -1,4 +1,4 @@
-"""Choosing a window's samples, and averaging a region's channels."""
+"""Choosing and matching the samples and channels that are averaged."""
 
 from collections.abc import Sequence
 
@@ -19,3 +19,13 @@ def region_means(values: NDArray[np.float32], regions: Sequence[Sequence[int]]) 
         if usable := [row for row in rows if row in known]:
             means[:, n] = values[:, usable].mean(axis=1)
     return means
+
+
+def at_times(values: NDArray[np.floating], own_s: ArrayLike, times_s: ArrayLike) -> NDArray[np.float64]:
+    """Interpolate the last axis from its own times to others, so that runs of two rates can be averaged."""
+    count = values.shape[-1]
+    places = np.interp(np.asarray(times_s), np.asarray(own_s), np.arange(count))
+    before = places.astype(int).clip(max=count - 2)
+    return np.asarray(
+        values[..., before] * (before + 1 - places) + values[..., before + 1] * (places - before)
+    )

@@ -7,12 +7,16 @@ from functools import cache
 from typing import Any
 
 import mne
+import numpy as np
+from numpy.typing import NDArray
 
 from cuelock.alignment.channel_types import channel_type
 from cuelock.analysis.settings import ChannelSettings
 from cuelock.errors import BadInput
 
 MASTOIDS = (("M1", "M2"), ("A1", "A2"), ("TP9", "TP10"))
+# A triangulation also joins far electrodes at the cap's rim. This limit is in medians of its distances.
+FEWEST_FOR_NEIGHBOURS, FARTHEST_NEIGHBOUR = 8, 2
 _SYNONYMS = {"lm": "m1", "rm": "m2", "left mastoid": "m1", "right mastoid": "m2"}
 # As in "EEG Pz-M1Ref", "EEG FP1-REF" and "Fcz.". A name such as "Fp1-F7" is a bipolar channel, and stays.
 _DECORATION = re.compile(
@@ -79,6 +83,26 @@ def mne_info(
         montage = mne.channels.make_dig_montage(known, coord_frame="head")
         info.set_montage(montage, on_missing="ignore", verbose="error")
     return info
+
+
+def with_own_place(names: Iterable[str], positions: Mapping[str, Sequence[float]]) -> list[str]:
+    """Return one name for each known position. Old and new names, such as T3 and T7, share a place."""
+    return [*{tuple(positions[name]): name for name in names if name in positions}.values()]
+
+
+def neighbours_of(names: Sequence[str], positions: Mapping[str, Sequence[float]]) -> NDArray[np.bool_]:
+    """Return which channels are neighbours in MNE's triangulation. One without a position has none."""
+    neighbours, placed = np.zeros((len(names), len(names)), bool), with_own_place(names, positions)
+    if len(placed) < FEWEST_FOR_NEIGHBOURS:
+        return neighbours
+    with mne.use_log_level("error"):
+        joined = mne.channels.find_ch_adjacency(mne_info(placed, positions, 1), "eeg")[0].toarray() > 0
+    places = np.array([positions[name] for name in placed])
+    distances = np.linalg.norm(places[:, None] - places, axis=2)
+    joined &= distances > 0
+    rows = [*map(names.index, placed)]
+    neighbours[np.ix_(rows, rows)] = joined & (distances <= FARTHEST_NEIGHBOUR * np.median(distances[joined]))
+    return neighbours
 
 
 def resolve_channels(

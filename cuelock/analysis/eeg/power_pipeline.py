@@ -26,9 +26,7 @@ def process(job: PowerJob) -> PowerResult:
 
 
 def _measure(job: PowerJob, result: PowerResult) -> pipeline.Writers:
-    own = job.settings
-    margin_s = spectral.margin_s(job.bands.values(), own.morlet_hz[0], own.morlet_cycles)
-    run = pipeline.read_epochs(job, result, margin_s, for_ica=job.ica.enabled)
+    run = pipeline.read_epochs(job, result, _margin_s(job), for_ica=job.ica.enabled)
     regions = _regions(job, result)
     quality, writers, remove = dict[str, Any](), dict[str, Any](), None
     if run.for_ica:
@@ -48,8 +46,12 @@ def _measure(job: PowerJob, result: PowerResult) -> pipeline.Writers:
         averaging = members / np.where(members.any(axis=1), members.sum(axis=1), np.nan)[:, None]
         _measure_bands(job, epochs, averaging.astype(np.float32), regions, result)
         _measure_wavelets(job, epochs, averaging.astype(np.float32), regions, result)
-        writers["epo.fif"] = pipeline.mne_epochs(job, epochs.cropped(own.epoch_s), result).save
+        writers["epo.fif"] = pipeline.mne_epochs(job, epochs.cropped(job.settings.epoch_s), result).save
     return writers
+
+
+def _margin_s(job: PowerJob) -> float:
+    return spectral.margin_s(job.bands.values(), job.settings.morlet_hz[0], job.settings.morlet_cycles)
 
 
 def _regions(job: PowerJob, result: PowerResult) -> list[list[int]]:
@@ -110,7 +112,7 @@ def _measure_bands(
     baseline = inner.within(job.settings.baseline_s)
     windows = np.array([inner.within(window_s) for window_s in job.windows.values()], np.float32)
     windows /= windows.sum(axis=1, keepdims=True)
-    transform = spectral.Transform(epochs.data.shape[2], epochs.rate_hz)
+    transform = spectral.Transform(epochs.data.shape[2], epochs.rate_hz, _margin_s(job))
     gains = [transform.band(band_hz, job.settings.band_order) for band_hz in job.bands.values()]
     change = np.empty((len(averaging), len(gains), len(epochs.scalp), len(samples)), np.float32)
     trials = np.empty((len(epochs.data), len(epochs.scalp), len(gains), len(windows)), np.float32)
@@ -130,7 +132,7 @@ def _measure_wavelets(
 ) -> None:
     own, frequencies_hz = job.settings, job.frequencies_hz
     step = spectral.wavelet_step(epochs.rate_hz, frequencies_hz[-1], own.morlet_cycles)
-    transform = spectral.Transform(epochs.data.shape[2], epochs.rate_hz, step)
+    transform = spectral.Transform(epochs.data.shape[2], epochs.rate_hz, _margin_s(job), step)
     gains = [transform.wavelet(frequency_hz, own.morlet_cycles) for frequency_hz in frequencies_hz]
     samples = np.flatnonzero(within(epochs.times_s[::step], own.epoch_s))
     times_s = epochs.times_s[::step][samples]

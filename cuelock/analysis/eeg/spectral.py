@@ -16,27 +16,33 @@ from cuelock.analysis.eeg.continuous import Samples
 
 Floats = NDArray[np.float64]
 Spectra = NDArray[np.complex64]
-# A band's filter rings for this many periods of its width or its lower edge. A wavelet reaches this many SDs.
-RINGING_PERIODS, WAVELET_SDS = 3, 5
+# A band's filter rings for so many periods of its width, or of its lower edge. A wavelet reaches so many SDs.
+WIDTH_PERIODS, EDGE_PERIODS, WAVELET_SDS = 4.5, 6, 5
+# This share of each margin fades out. A drifting signal would otherwise end in a step, which has power in
+# every band.
+TAPERED_SHARE = 0.3
 
 
 def margin_s(bands_hz: Iterable[Sequence[float]], lowest_hz: float, cycles: float) -> float:
     """Return how much signal beyond an epoch the filters and wavelets need."""
-    ringing_s = (RINGING_PERIODS / min(low, high - low) for low, high in bands_hz)
+    ringing_s = (max(WIDTH_PERIODS / (high - low), EDGE_PERIODS / low) for low, high in bands_hz)
     return max(*ringing_s, WAVELET_SDS * cycles / (2 * math.pi * lowest_hz))
 
 
 class Transform:
-    """For signals of at least `samples` at `rate_hz`. Power is the squared envelope, in µV²."""
+    """For signals of `samples` at `rate_hz`. Power is the squared envelope, in µV²."""
 
-    def __init__(self, samples: int, rate_hz: float, step: int = 1) -> None:
+    def __init__(self, samples: int, rate_hz: float, margin_s: float, step: int = 1) -> None:
         """With a `step`, only every so many samples of the power are computed."""
         self.rate_hz, self.step = rate_hz, step
+        self.taper = signal.windows.tukey(samples, 2 * TAPERED_SHARE * margin_s * rate_hz / samples)
         self.length = step * fft.next_fast_len(math.ceil(samples / step), real=True)
         self.frequencies_hz = fft.rfftfreq(self.length, 1 / rate_hz)[: self.length // step]
 
     def spectra(self, data: Samples) -> Spectra:
-        return np.asarray(fft.rfft(data, self.length)[..., : len(self.frequencies_hz)])
+        return np.asarray(
+            fft.rfft(data * self.taper.astype(np.float32), self.length)[..., : len(self.frequencies_hz)]
+        )
 
     def band(self, band_hz: Sequence[float], order: int) -> Floats:
         """Return the gain of a Butterworth filter, applied forward and backward."""

@@ -1,22 +1,20 @@
 """The figures of ERPs: waveforms, scalp maps, and one run's quality."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
-import mne
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Sheet
 
-from cuelock.analysis.eeg.channels import mne_info, template_positions
 from cuelock.analysis.eeg.erp_group import contrast_values, grand_averages, included
 from cuelock.analysis.eeg.erp_run import Floats, RunErp
 from cuelock.analysis.erp_interface import Component, Contrast
 from cuelock.analysis.interface import Figure
 from cuelock.analysis.report import charts
+from cuelock.analysis.report.scalp_maps import scalp_map
 from cuelock.analysis.runs import Group
 
-FEWEST_FOR_MAP, SPHERE = 8, "spherical_1005"
 # Fixed places keep the panels of all figures in line, and save a third of the time to draw them. Each pair is
 # a left edge and a width: of the waves, the difference, the map and its scale.
 PANELS, BOTTOM, HEIGHT = ((0.075, 0.26), (0.415, 0.26), (0.69, 0.23), (0.935, 0.012)), 0.28, 0.62
@@ -38,9 +36,7 @@ def contrast_figures(group: Group) -> Iterator[Figure]:
         people.set_ylabel("µV")
         people.locator_params("y", nbins=4)
         people.axhline(0, color=charts.GREY, linewidth=0.7)
-        simulated = (
-            "Simulated. " if all(own["simulated"] for run in runs for own in run.result.preparations) else ""
-        )
+        simulated = "Simulated. " if all(run.simulated for run in runs) else ""
         yield Figure(
             f"erp-{name}",
             conditions,
@@ -74,14 +70,18 @@ def _contrast_panels(sheet: Sheet, width: float, runs: Sequence[RunErp], contras
         .groupby(level=0)
         .sum(min_count=1)
     )
-    positions = {name: at for run in runs for name, at in run.result.preparations[0]["positions"].items()}
+    positions = {name: at for run in runs for name, at in run.positions.items()}
     if runs[0].job.settings.reference == "mastoids":
-        # They lie far below the other electrodes, and would leave the head a small part of the map.
+        # Whatever their names, they lie too far below the other electrodes.
         mastoids = {name for run in runs for name in run.result.preparations[0]["reference"]}
         positions = {name: at for name, at in positions.items() if name not in mastoids}
     scalp.set_title("Difference, {:g}–{:g} ms".format(*(1e3 * end for end in component.window_s)))
     # A channel that only some caps have would show those people, and not the group.
-    _scalp_map(scalp, scale, values.dropna(axis=1).mean(), positions, component.site_names)
+    if image := scalp_map(scalp, values.dropna(axis=1).mean(), positions, component.site_names):
+        sheet.colorbar(image, scale).ax.locator_params(nbins=4)
+        scale.set_xlabel("µV")
+    else:
+        scale.remove()
     return conditions
 
 
@@ -92,40 +92,6 @@ def _wave_axes(axes: Axes, title: str, times_s: Floats, component: Component) ->
     axes.set_title(title, y=1)
     axes.set(xlabel="Time (ms)", ylabel="µV", xlim=1e3 * times_s[[0, -1]])
     axes.locator_params(nbins=4)
-
-
-def _scalp_map(
-    axes: Axes,
-    scale: Axes,
-    values: pd.Series,
-    positions: Mapping[str, Sequence[float]],
-    marked: Sequence[str],
-) -> None:
-    # Old and new names, such as T3 and T7, share a place.
-    names = [*{tuple(positions[name]): name for name in values.index if name in positions}.values()]
-    if len(names) < FEWEST_FOR_MAP:
-        axes.text(0.5, 0.5, "Too few electrodes\nwith known positions", ha="center", va="center")
-        axes.set_axis_off()
-        scale.remove()
-        return
-    # The usual names have their familiar, symmetric places on a sphere. Other caps get a fitted sphere.
-    if usual := {*names} <= template_positions(SPHERE).keys():
-        positions = template_positions(SPHERE)
-    limit = values[names].abs().max() or 1
-    with mne.use_log_level("error"):
-        image, _ = mne.viz.plot_topomap(
-            values[names].to_numpy(),
-            mne_info(names, positions, 1),
-            axes=axes,
-            vlim=(-limit, limit),
-            cmap="RdBu_r",
-            contours=0,
-            sphere=None if usual else "auto",
-            mask=np.isin([name.lower() for name in names], [name.lower() for name in marked]),
-            show=False,
-        )
-    axes.figure.colorbar(image, scale).ax.locator_params(nbins=4)
-    scale.set_xlabel("µV")
 
 
 def run_figure(run: RunErp) -> Figure | None:

@@ -1,4 +1,4 @@
-"""The report's tables of ERPs, and one run's quality as lines of text."""
+"""The report's tables of ERPs."""
 
 from collections.abc import Iterable, Iterator
 
@@ -7,8 +7,8 @@ import pandas as pd
 from cuelock.analysis import stats
 from cuelock.analysis.eeg import erp_group
 from cuelock.analysis.eeg.erp_run import RunErp
-from cuelock.analysis.eeg.filed import UNUSABLE
 from cuelock.analysis.interface import Effect, Table
+from cuelock.analysis.report.eeg_tables import QUALITY_NOTE, quality_cells
 from cuelock.analysis.runs import Group
 
 TEST_COLUMNS = {
@@ -80,68 +80,25 @@ def _amplitude_table(group: Group) -> Table:
     )
 
 
-def _blinks(quality: dict[str, float]) -> str | None:
-    if not quality.get("blink_epochs"):
-        return None
-    return f"{quality['blink_before_uv']:.1f} → {quality['blink_after_uv']:.1f} µV at {quality['blink_site']}"
-
-
 def _quality_table(group: Group) -> Table:
     rows = []
     for run in (run for run in group.runs if run.erp):
-        row = run.erp.quality_row()
         errors = [
             each["sme_uv"] for each in run.erp.amplitude_rows() if each["condition"] in run.erp.job.markers
         ]
-        rows.append(
-            {
-                "ID": run.participant + (" (left out)" if run.erp.left_out else ""),
-                "Bad channels": row["bad_channels"],
-                "Blinks": row.get("blink_epochs"),
-                "Blink, before → after": _blinks(row),
-                "Unusable": sum(row[reason] for reason in UNUSABLE) if "kept" in row else None,
-                "Amplitude": row.get("rejected_amplitude"),
-                "Step": row.get("rejected_step"),
-                "Kept": row.get("kept"),
-                "Fewest": min(map(run.erp.trial_count, run.erp.job.markers)) if "kept" in row else None,
-                "SME": pd.Series(errors, dtype=float).max(),
-            }
-        )
+        rows.append(quality_cells(run.participant, run.erp) | {"SME": pd.Series(errors, dtype=float).max()})
     return Table(
         "EEG quality",
         pd.DataFrame(rows, dtype=object),
-        "The numbers are epochs: with a blink; unusable (late, interrupted, at a pause or not recorded); "
-        "rejected for amplitude or for a step; kept; and kept in the rarest condition. The SME is the "
-        "largest of any condition, in µV. The table eeg_quality has the details, and erp_amplitudes each "
-        "condition's trials and SME.",
+        f"{QUALITY_NOTE} The SME is the largest of any condition, in µV. The table eeg_quality has the "
+        "details, and erp_amplitudes each condition's trials and SME.",
     )
 
 
-def quality_lines(run: RunErp) -> Iterator[str]:
-    """Yield what `align` prints, in its two columns."""
-    yield from (f"Problem    {problem}" for problem in run.problems())
-    if run.result.failure:
-        return
-    row = run.quality_row()
-    yield f"Bad        {row['bad_channels'] or 'no channel'}" + (
-        f"; interpolated: {row['interpolated']}" if row["interpolated"] else ""
-    )
-    if row["blink_epochs"] is not None:
-        size = f"; before and after correction {_blinks(row)}" if row["blink_epochs"] else ""
-        yield f"Blinks     in {row['blink_epochs']} of {row['epochs']} epochs{size}"
-    if unusable := [f"{row[reason]} {words}" for reason, words in UNUSABLE.items() if row[reason]]:
-        yield f"Unusable   {', '.join(unusable)}"
-    yield (
-        f"Rejected   {row['rejected_share']:.0%} of {row['epochs']} epochs: {row['rejected_amplitude']} for "
-        f"amplitude, {row['rejected_step']} for a step"
-        + (f"; most at {row['rejected_at']}" if row["rejected_at"] else "")
-    )
-    rows, width = [*run.amplitude_rows()], max(map(len, run.job.markers))
-    for n, marker in enumerate(run.job.markers):
-        errors = [
-            f"{e['component']} {e['sme_uv']:.1f} µV"
-            for e in rows
-            if e["condition"] == marker and e["trials"] > 1
-        ]
-        sme = f"   SME {', '.join(errors)}" if errors else ""
-        yield f"{'' if n else 'Kept':11}{marker:{width}} {run.trial_count(marker):4}{sme}"
+def condition_errors(run: RunErp) -> dict[str, str]:
+    """Return each marker's SMEs, as `align` prints them."""
+    errors: dict[str, list[str]] = {}
+    for row in run.amplitude_rows():
+        if row["trials"] > 1:
+            errors.setdefault(row["condition"], []).append(f"{row['component']} {row['sme_uv']:.1f} µV")
+    return {condition: f"   SME {', '.join(own)}" for condition, own in errors.items()}

@@ -17,9 +17,7 @@ from cuelock.analysis.output import FIGURES, REPORT
 from cuelock.analysis.participant_groups import group_names
 from cuelock.analysis.report.charts import COLOURS
 from cuelock.analysis.report.differences import group_figures, group_tables, retest_figures, retest_tables
-from cuelock.analysis.report.eeg import eeg_size, eeg_tables, with_eeg, without_eeg
-from cuelock.analysis.report.erp_figures import contrast_figures
-from cuelock.analysis.report.erp_methods import erp_methods
+from cuelock.analysis.report.eeg import eeg_paragraphs, eeg_sections, has_eeg, without_eeg
 from cuelock.analysis.report.figures import recovery_figures, saved, styled
 from cuelock.analysis.report.methods import comparison_methods, methods
 from cuelock.analysis.report.phrases import count
@@ -68,11 +66,9 @@ def render(
                     "recovery": _save(files, group.name, recovery_figures(group)),
                 }
             )
-        for group in with_eeg(groups):
-            title = f"{in_session(titles[group.task], group.session)}: EEG"
-            figures = _save(files, group.name, contrast_figures(group))
-            own = [*eeg_tables(group, of_session(tables, group.session))]
-            sections.append(_section(title, figures, own) | {"size": eeg_size(group)})
+        for part in eeg_sections(groups, tables, titles):
+            figures = _save(files, part.stem, part.figures)
+            sections.append(_section(part.title, figures, part.tables) | {"size": part.size})
         for each in comparisons:
             figures = _save(files, file_label(each.name, each.session), each.figures())
             own = [*result_tables(of_session(tables, each.session), each.name, {}, set())]
@@ -114,14 +110,10 @@ def render(
         runs=[_run_box(run) for run in runs],
         methods=[
             *methods(runs, len(excluded), inclusion),
-            *(
-                text
-                for group in groups
-                for text in erp_methods(group, in_session(titles[group.task], group.session))
-            ),
+            *eeg_paragraphs(groups, titles),
             *comparison_methods(tables),
         ],
-        has_eeg=bool(with_eeg(groups)),
+        has_eeg=has_eeg(groups),
         tables=list(tables),
         curve_size=(CURVE_WIDTH, CURVE_HEIGHT),
         level=LEVEL,

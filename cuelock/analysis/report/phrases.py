@@ -18,6 +18,12 @@ def spell(value: Any, between: str = ", ") -> str:
     return f"{value:g}" if isinstance(value, float) else str(value)
 
 
+def milliseconds(window_s: Sequence[float], between: str = "–") -> str:
+    """Return "100–300 ms", or "−500 to −200 ms"."""
+    start, end = (f"{1e3 * time_s:z.0f}".replace("-", "−") for time_s in window_s)
+    return f"{start}{' to ' if window_s[0] < 0 else between}{end} ms"
+
+
 def with_unit(name: str, value: Any, currency: str = "$") -> str:
     """Return a setting's value with the unit that its dotted name implies."""
     if name.endswith("_cents"):
