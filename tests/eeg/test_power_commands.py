@@ -45,9 +45,8 @@ def eight_people(tmp_path_factory):
     for seed, journal in enumerate(gonogo_journals(folder / "data", PEOPLE, 12)):
         eeg, events = with_rhythms(journal, seed, rate_hz=125, scalp=SMALL_CAP)
         if seed == 0:
-            eeg.data[4, round(125 * events[events.trial_type.str.startswith("cue")].onset.iloc[2]) + 20] = (
-                2000
-            )
+            # Too large for its own epoch, but not for the margin of the epoch before.
+            eeg.data[4, round(125 * events[events.trial_type.str.startswith("cue")].onset.iloc[2]) + 20] = 400
         file(journal, channels_of(eeg), 125, events)
     (folder / "analysis.toml").write_text(FAST)
     return folder / "data", cuelock.analyse(folder / "data", settings=folder / "analysis.toml")

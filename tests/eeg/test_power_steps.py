@@ -1,5 +1,7 @@
 """Each step towards band power by itself, against a library's version or a known answer."""
 
+from dataclasses import replace
+
 import mne
 import numpy as np
 import pandas as pd
@@ -135,6 +137,27 @@ def test_ica_has_the_datas_rank_and_removes_a_source_from_channels_without_a_pos
     assert len(ica.decompose(windows, POSITIONS, 6).unmixing) == 6
 
 
+def test_the_components_are_the_same_for_any_reference(mixture):
+    *_, windows, found = mixture
+    other = ica.decompose(replace(windows, data=windows.data - windows.data[:, :1]), POSITIONS, None)
+    data = np.hstack(windows.data[:, :18])
+    assert matches(other.unmixing @ data, found.unmixing @ data).min() > 0.99 and other.rank == 15
+
+
+def test_a_saved_fit_is_used_again_for_the_same_data_only(mixture, tmp_path, monkeypatch):
+    *_, windows, found = mixture
+    found.save(path := tmp_path / "unmixing.json")
+    fits, fit = [], ica.extended_infomax
+    monkeypatch.setattr(ica, "extended_infomax", lambda white: fits.append(white.shape[1]) or fit(white))
+    again = ica.decompose(replace(windows, data=windows.data * np.float32(1 + 1e-6)), POSITIONS, None, path)
+    assert again.maps == pytest.approx(found.maps, abs=1e-3) and not fits
+    ica.decompose(windows, POSITIONS, 6, path)
+    ica.decompose(replace(windows, data=windows.data[1:]), POSITIONS, None, path)
+    path.write_text("damaged")
+    ica.decompose(windows, POSITIONS, None, path)
+    assert fits == [6, 15, 15]
+
+
 def test_mne_removes_the_same_with_the_saved_components(mixture, tmp_path):
     *_, windows, found = mixture
     ica.to_mne(found, windows, POSITIONS).save(tmp_path / "own_ica.fif", verbose="error")
@@ -149,7 +172,7 @@ def test_mne_removes_the_same_with_the_saved_components(mixture, tmp_path):
 
 @pytest.mark.parametrize(
     ("channels", "seconds", "words"),
-    [(12, 80, "16 channels"), (20, 40, "60 s"), (30, 80, "30 components need 90 s")],
+    [(12, 80, "16 channels"), (20, 40, "60 s"), (30, 80, "29 components need 84 s.*components = 28")],
 )
 def test_ica_refuses_too_few_channels_and_too_little_data(channels, seconds, words):
     data = np.random.default_rng(0).normal(0, 10, (channels, 100 * seconds))

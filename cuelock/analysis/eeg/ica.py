@@ -1,18 +1,24 @@
 """Independent components: fitting them at the data's rank, labelling them by ICLabel, and removing some."""
 
+import json
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import mne
 import numpy as np
 
 from cuelock.analysis.eeg.channels import mne_info
+from cuelock.analysis.eeg.continuous import Samples
 from cuelock.analysis.eeg.epochs import Epochs
-from cuelock.analysis.eeg.infomax import Floats, Samples, extended_infomax
+from cuelock.analysis.eeg.infomax import Floats, extended_infomax
 from cuelock.analysis.settings import IcaSettings, ListedComponents
+from cuelock.data.files import read_json, write_whole
 from cuelock.data.tables import Row
+from cuelock.errors import BadInput
 
 # In the order of ICLabel's probabilities.
 CLASSES = ("brain", "muscle", "eye", "heart", "line noise", "channel noise", "other")
@@ -24,12 +30,14 @@ FEWEST_PER_WEIGHT, ENOUGH_PER_WEIGHT, ENOUGH_SAMPLES = 10, 30, 50_000
 GROSS_UV = 750
 # Below either, a principal component is only rounding: its variance in µV², and its share of the largest.
 SMALLEST_VARIANCE, SMALLEST_SHARE = 0.005, 1e-7
+# The same data give variances that differ by less than this share on any two PCs.
+SAME_VARIANCE = 1e-4
 # ICLabel's spectra and autocorrelations hardly change with more windows than this.
 LABELLED_WINDOWS = 100
 
 
 class TooLittleData(Exception):
-    """ICA cannot be trusted with this recording. The text says why."""
+    """ICA cannot be trusted with this recording. Its arguments are the reason and any remedy."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +48,8 @@ class Decomposition:
     ----------
     rows : list of int
         The scalp channels that have a position, and so were decomposed.
+    variances : array
+        Those of the principal components, by which the same data are known again.
     unmixing : array
         Components × those channels.
     maps : array
@@ -52,11 +62,16 @@ class Decomposition:
 
     rows: list[int]
     rank: int
-    samples: int
+    variances: Floats
     unmixing: Floats
     maps: Floats
     variance_shares: Floats
     eye_correlations: dict[str, Floats]
+
+    def save(self, path: Path) -> None:
+        write_whole(
+            path, json.dumps({"variances": self.variances.tolist(), "unmixing": self.unmixing.tolist()})
+        )
 
     def remove(self, components: Sequence[int], epochs: Epochs) -> None:
         """Subtract these components from the scalp channels, in place."""
@@ -70,51 +85,54 @@ def without_gross(windows: Epochs) -> Epochs:
     return windows if usable.all() else windows.subset(usable)
 
 
-def decompose(windows: Epochs, positions: Mapping[str, Sequence[float]], most: int | None) -> Decomposition:
-    """Fit as many components as the data's rank, or `most`.
+def decompose(
+    windows: Epochs, positions: Mapping[str, Sequence[float]], most: int | None, earlier: Path | None = None
+) -> Decomposition:
+    """Fit as many components as the data's rank, or `most`, unless the file `earlier` has them already.
 
     The reference and each interpolated channel lower the rank by one, as does a bridge between electrodes.
     """
     rows = [n for n, name in enumerate(windows.scalp) if name in positions]
-    available = len(windows.data) * windows.data.shape[2]
+    seconds = len(windows.data) * windows.data.shape[2] / windows.rate_hz
     if len(rows) < FEWEST_CHANNELS:
+        remedy = "If the cap has numbered electrodes, set `montage` under [channels] in analysis.toml."
         raise TooLittleData(
-            f"it needs {FEWEST_CHANNELS} channels with known positions, and there are {len(rows)}"
+            f"it needs {FEWEST_CHANNELS} channels with known positions, and there are {len(rows)}.",
+            remedy if len(windows.scalp) >= FEWEST_CHANNELS else "",
         )
-    if (seconds := available / windows.rate_hz) < SHORTEST_S:
-        raise TooLittleData(f"it needs {SHORTEST_S} s of usable signal, and there are {seconds:.0f}")
+    if seconds < SHORTEST_S:
+        raise TooLittleData(f"it needs {SHORTEST_S} s of usable signal, and there are {seconds:.0f}.")
     covariance = _covariance(windows.data)
-    variances, axes = np.linalg.eigh(covariance[np.ix_(rows, rows)])
+    # ICLabel was trained on the average reference, so the fit has it whatever the analysis has.
+    centring = np.eye(len(rows)) - 1 / len(rows)
+    variances, axes = np.linalg.eigh(centring @ covariance[np.ix_(rows, rows)] @ centring)
     rank = int((variances > max(SMALLEST_VARIANCE, SMALLEST_SHARE * variances[-1])).sum())
     count = min(rank, most or rank)
     if rank < FEWEST_CHANNELS / 2:
-        raise TooLittleData(f"the {len(rows)} channels hold only {rank} different signals")
+        raise TooLittleData(f"the {len(rows)} channels hold only {rank} different signals.")
     if seconds < (needed_s := FEWEST_PER_WEIGHT * count**2 / windows.rate_hz):
         raise TooLittleData(
-            f"{count} components need {needed_s:.0f} s of usable signal, and there are {seconds:.0f}"
+            f"{count} components need {needed_s:.0f} s of usable signal, and there are {seconds:.0f}.",
+            f"To use ICA, set `components = {int(count * (seconds / needed_s) ** 0.5)}` under [ica] in "
+            "analysis.toml.",
         )
-    whitening = (_signed(axes) / np.sqrt(variances.clip(SMALLEST_VARIANCE))).T[::-1][:count]
-    step = max(1, available // max(ENOUGH_SAMPLES, ENOUGH_PER_WEIGHT * count**2))
-    white = _projected(windows.data[:, :, ::step], rows, whitening)
-    # The samples that were skipped leave the others not quite white.
-    correction = np.linalg.inv(
-        np.linalg.cholesky(_covariance([part.T for part in np.array_split(white, 100)]))
-    )
-    whitening = correction @ whitening
-    white = _projected(windows.data[:, :, ::step], rows, whitening)
-    unmixing = extended_infomax(white) @ whitening
+    unmixing = _saved_unmixing(earlier, variances, count) if earlier else None
+    if unmixing is None:
+        whitening = ((axes * _signs(axes))[:, -count:] / np.sqrt(variances[-count:])).T[::-1]
+        unmixing = _fit(windows.data, rows, whitening)
 
     shared = covariance[:, rows] @ unmixing.T
     sources = unmixing @ shared[rows]
     maps = shared @ np.linalg.inv(sources)
-    sizes = (maps[rows] ** 2).sum(axis=0) * sources.diagonal()
+    centred = centring @ maps[rows]
+    sizes = (centred**2).sum(axis=0) * sources.diagonal()
     order = np.argsort(-sizes)
-    scales = (_signs(maps[rows]) * np.sqrt((maps[rows] ** 2).mean(axis=0)))[order]
+    scales = (_signs(centred) * np.sqrt((centred**2).mean(axis=0)))[order]
     correlations = np.abs(shared) / np.sqrt(np.outer(covariance.diagonal(), sources.diagonal())).clip(1e-12)
     return Decomposition(
         rows,
         rank,
-        len(white),
+        variances,
         unmixing[order] * scales[:, None],
         maps[:, order] / scales,
         sizes[order] / variances.sum(),
@@ -122,10 +140,29 @@ def decompose(windows: Epochs, positions: Mapping[str, Sequence[float]], most: i
     )
 
 
-def _covariance(pieces: Samples | Sequence[Samples]) -> Floats:
+def _fit(windows: Samples, rows: list[int], whitening: Floats) -> Floats:
+    enough = max(ENOUGH_SAMPLES, ENOUGH_PER_WEIGHT * len(whitening) ** 2)
+    windows = windows[:, :, :: max(1, windows[:, 0].size // enough)]
+    # The samples that were skipped leave the others not quite white.
+    covariance = whitening @ _covariance(windows)[np.ix_(rows, rows)] @ whitening.T
+    whitening = np.linalg.inv(np.linalg.cholesky(covariance)) @ whitening
+    return extended_infomax(_projected(windows, rows, whitening)) @ whitening
+
+
+def _saved_unmixing(path: Path, variances: Floats, count: int) -> Floats | None:
+    """A new fit on another PC could give the small components other numbers than those that a lab listed."""
+    with suppress(BadInput, KeyError, TypeError, ValueError):
+        saved = read_json(path)
+        unmixing = np.array(saved["unmixing"], float).reshape(count, len(variances))
+        if np.allclose(saved["variances"], variances, SAME_VARIANCE, SMALLEST_VARIANCE):
+            return unmixing
+    return None
+
+
+def _covariance(pieces: Samples) -> Floats:
     """Each piece is channels × samples. After the high-pass filter, their mean is 0."""
     total = sum((exact := piece.astype(float)) @ exact.T for piece in pieces)
-    return np.asarray(total / sum(piece.shape[1] for piece in pieces))
+    return np.asarray(total / pieces[:, 0].size)
 
 
 def _projected(windows: Samples, rows: list[int], matrix: Floats) -> Samples:
@@ -141,10 +178,6 @@ def _signs(columns: Floats) -> Floats:
     return np.asarray(np.sign(columns[np.abs(columns).argmax(axis=0), range(columns.shape[1])]))
 
 
-def _signed(columns: Floats) -> Floats:
-    return columns * _signs(columns)
-
-
 def to_mne(found: Decomposition, windows: Epochs, positions: Mapping[str, Sequence[float]]) -> Any:
     """Return MNE's object for the components, made as MNE makes one from EEGLAB's matrices."""
     names, count = [windows.scalp[row] for row in found.rows], len(found.unmixing)
@@ -156,7 +189,12 @@ def to_mne(found: Decomposition, windows: Epochs, positions: Mapping[str, Sequen
     # MNE's signals are in volts.
     ica.pre_whitener_ = np.full((len(names), 1), 1e-6)
     ica.info, ica.ch_names = mne_info(names, positions, windows.rate_hz), names
-    ica.current_fit, ica.n_components_, ica.n_samples_, ica.reject_ = "epochs", count, found.samples, None
+    ica.current_fit, ica.n_components_, ica.n_samples_, ica.reject_ = (
+        "epochs",
+        count,
+        windows.data[:, 0].size,
+        None,
+    )
     return ica
 
 

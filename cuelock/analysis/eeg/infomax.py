@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import minimize
 
-Samples = NDArray[np.float32]
+from cuelock.analysis.eeg.continuous import Samples
+
 Floats = NDArray[np.float64]
 # A block of this many values fits into the processor's cache.
 BLOCK_VALUES = 2**16

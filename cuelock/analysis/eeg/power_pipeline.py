@@ -18,6 +18,8 @@ from cuelock.analysis.eeg.preprocessing import ica_band_hz
 
 # A channel with less power in its baseline, in µV², is the recorded reference, and has no change to measure.
 SMALLEST_POWER = 1e-12
+# This file outlasts a change of the settings or of cuelock, as long as ICA would be fitted on the same data.
+UNMIXING = "unmixing.json"
 
 
 def process(job: PowerJob) -> PowerResult:
@@ -31,9 +33,9 @@ def _measure(job: PowerJob, result: PowerResult) -> pipeline.Writers:
     quality, writers, remove = dict[str, Any](), dict[str, Any](), None
     if run.for_ica:
         try:
-            remove, writers["ica.fif"], quality = _fit_ica(job, run, result)
+            remove, writers, quality = _fit_ica(job, run, result)
         except ica.TooLittleData as reason:
-            result.without_ica = str(reason)
+            result.without_ica = " ".join(filter(None, reason.args))
     epochs = pipeline.clean(job, run, result, next(filter(None, regions), [0])[0], remove)
     result.quality |= quality
     result.lost = [
@@ -68,11 +70,11 @@ def _regions(job: PowerJob, result: PowerResult) -> list[list[int]]:
 
 def _fit_ica(
     job: PowerJob, run: RunEpochs, result: PowerResult
-) -> tuple[Callable[[Epochs], None], Any, dict[str, Any]]:
+) -> tuple[Callable[[Epochs], None], dict[str, Any], dict[str, Any]]:
     """Return what removes the chosen components, what saves them all, and the quality table's columns."""
     assert run.for_ica
     windows, positions = ica.without_gross(run.for_ica), run.preparations[0].positions
-    found = ica.decompose(windows, positions, job.ica.components)
+    found = ica.decompose(windows, positions, job.ica.components, job.output(UNMIXING))
     saved, eyes = ica.to_mne(found, windows, positions), [*windows.eyes]
     # Without blinks, a VEOG that was made from scalp channels is mostly brain activity.
     if run.veog_from_scalp and "VEOG" in eyes:
@@ -88,7 +90,7 @@ def _fit_ica(
         "ica_removed": len(saved.exclude),
         "ica_highest_hz": ica_band_hz(windows.rate_hz)[1],
     }
-    return partial(found.remove, saved.exclude), saved.save, quality
+    return partial(found.remove, saved.exclude), {"ica.fif": saved.save, UNMIXING: found.save}, quality
 
 
 def _baseline(power: Samples, samples: NDArray[np.bool_]) -> Samples:

@@ -45,7 +45,7 @@ class PowerResult(Result):
     lost : list
         The trial and marker of each event without a kept epoch.
     without_ica : str or None
-        Why ICA was not possible.
+        Why ICA was not possible, with any remedy.
     components : list of dict
         The rows of the table `ica_components`.
     component_maps : array

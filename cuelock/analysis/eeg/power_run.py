@@ -118,8 +118,8 @@ class RunPower(RunEeg):
             last = f"the last is {len(result.components) - 1}" if result.components else "ICA was not used"
             yield f"analysis.toml lists component {unknown[0]}, but {last}. Correct the number."
         if result.without_ica:
-            instead = " The ocular correction was used instead." if quality["ocular_factors"] else ""
-            yield f"ICA was not used: {result.without_ica}.{instead}"
+            instead = " The ocular correction took its place." if quality["ocular_factors"] else ""
+            yield f"ICA was not used: {result.without_ica}{instead}"
         if not result.components:
             yield from super()._eye_problems()
         elif self._blinks_are_left:

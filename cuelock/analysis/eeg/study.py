@@ -21,7 +21,8 @@ from cuelock.analysis.erp_interface import Component, Erp
 from cuelock.analysis.power_interface import BandPower
 from cuelock.analysis.runs import Run
 from cuelock.analysis.settings import AnalysisSettings, ErpSettings, ListedComponents, ParticipantSettings
-from cuelock.data.names import in_session
+from cuelock.data.folder import DataFolder
+from cuelock.data.names import in_session, sourcedata_of
 from cuelock.errors import BadInput
 
 CRASHED = "A process was ended from outside, or ran out of memory. Close other programs, and try again."
@@ -50,7 +51,7 @@ def measure_eeg(
             problems["No recording is aligned. If there is one, use `cuelock align`."][run] = None
             continue
         own = settings.participants.get(run.participant, ParticipantSettings())
-        listed = own.components_of(run.task, run.session, first=_is_first(run, runs))
+        listed = own.components_of(run.task, run.session, first=bool(own.ica) and _is_first(run))
         common = run.journal, recordings[run], folder, settings.channels, own.in_session(run.session)
         planned, notes = _plan(run, common, settings, listed)
         jobs += [(run, job) for job in planned]
@@ -65,10 +66,11 @@ def measure_eeg(
     return [*(_unknown_names(runs, settings) if jobs else ()), *notes]
 
 
-def _is_first(run: Run, runs: Sequence[Run]) -> bool:
-    """Return True for a participant's first run of a task."""
-    own = (each for each in runs if (each.participant, each.task) == (run.participant, run.task))
-    return run is min(own, key=lambda each: each.header.get("session_number", 1))
+def _is_first(run: Run) -> bool:
+    """Return True for a participant's first run of a task, whichever of their runs are being analysed."""
+    assert run.journal
+    first, *_ = DataFolder(sourcedata_of(run.journal).parent).headers_of(run.participant, run.task)
+    return bool(first.get("session_number", 1) == run.header.get("session_number", 1))
 
 
 def _plan(
