@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from cuelock.analysis.erp_interface import Component, Contrast, Erp, SimulatedEffect, Slope
-from cuelock.analysis.interface import Analysis, Comparison, Correlation, Effect, Figure, Flag, Table
+from cuelock.analysis.interface import Analysis, Comparison, Correlation, Effect, Figure, Flag, Mean, Table
 from cuelock.analysis.power_interface import BandContrast, BandPower, Correlate, SimulatedRhythm
 from cuelock.analysis.runs import Group, Run
 from cuelock.cli.main import launch
@@ -15,7 +15,7 @@ from cuelock.errors import BadInput
 from cuelock.experiment import Experiment
 from stimuli.drawing import Box, Cross, Disc, Door, Picture, Polygon, Text
 from stimuli.look import Look
-from tasks.models import Choice, Model, Parameter
+from tasks.models import Choice, Model, Parameter, Prior
 from tasks.players import Player
 from tasks.screens import Blank, Fixation
 from tasks.settings import Cents, Count, Duration, Gap, Key, Keys, Probability, Settings, Timing
@@ -60,6 +60,7 @@ __all__ = [
     "Keys",
     "Look",
     "Marker",
+    "Mean",
     "Miss",
     "Model",
     "Parameter",
@@ -67,6 +68,7 @@ __all__ = [
     "Plan",
     "Player",
     "Polygon",
+    "Prior",
     "Probability",
     "Row",
     "Run",
@@ -108,6 +110,7 @@ def analyse(
     settings: Path | str | None = None,
     columns: Mapping[str, str] | None = None,
     eeg: bool = True,
+    bayes: bool = False,
 ) -> "Results":
     """Analyse a study, as `cuelock analyse` does, without writing anything into its results folder.
 
@@ -121,6 +124,8 @@ def analyse(
         For a table, which of its columns has each role: ``{"participant": "ID"}``.
     eeg : bool
         Whether to analyse the aligned recordings. Their MNE files are saved in DATA/derivatives/eeg.
+    bayes : bool
+        Whether to add the hierarchical Bayesian fits. This switches JAX to 64-bit numbers.
 
     Returns
     -------
@@ -129,4 +134,5 @@ def analyse(
     """
     from cuelock.analysis import study
 
-    return study.analyse(data, settings=Path(settings) if settings else None, columns=columns, eeg=eeg)
+    path = Path(settings) if settings else None
+    return study.analyse(data, settings=path, columns=columns, eeg=eeg, bayes=bayes)

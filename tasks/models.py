@@ -4,13 +4,13 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 from tasks.errors import TaskError
 from tasks.random_draws import RandomGenerator
 
 Number = Any
-"""A float. In a model with `regressions` it may also be an array, which holds many parameter values."""
+"""A float, or in a fit something that computes like one, such as an array of many parameter values."""
 
 LEARNING_RATE, INVERSE_TEMPERATURE, BIAS = (0.001, 1.0), (0.0, 50.0), (-5.0, 5.0)
 
@@ -50,6 +50,35 @@ class Parameter:
             weight = mean * (1 - mean) / (self.sd / width) ** 2 - 1
             shape = mean * weight, (1 - mean) * weight
         return min(max(round(self.low + width * generator.betavariate(*shape), 4), self.low), self.high)
+
+
+@dataclass(frozen=True)
+class Prior:
+    """The prior of a parameter in a hierarchical fit.
+
+    A participant's value is link(μ + σ z), with z ~ N(0, 1), μ ~ N(mean, sd) and σ ~ half-normal(spread).
+
+    Parameters
+    ----------
+    link : "logistic", "exp" or "none"
+        For a parameter between 0 and 1, above 0, or of any sign.
+    mean, sd, spread : float
+        All are on the scale before the link.
+    """
+
+    link: Literal["logistic", "exp", "none"]
+    mean: float = 0.0
+    sd: float = 1.0
+    spread: float = 1.0
+
+    def __post_init__(self) -> None:
+        if self.link not in ("logistic", "exp", "none"):
+            raise TaskError(f"{self} has an unknown link.", 'Give "logistic", "exp" or "none".')
+        if not (math.isfinite(self.mean) and 0 < self.sd < math.inf and 0 < self.spread < math.inf):
+            raise TaskError(f"{self} is impossible.", "Give a finite mean, and an sd and spread above 0.")
+
+
+LEARNING_RATE_PRIOR, BIAS_PRIOR = Prior("logistic", -1.0, 1.5), Prior("none")
 
 
 @dataclass(slots=True)
@@ -116,6 +145,8 @@ class Model(ABC):
     ----------
     parameters : dict of Parameter
         The free parameters, by name.
+    priors : dict of Prior, optional
+        One for each parameter, for `cuelock analyse --bayes`.
     title : str
         What the report calls the model.
     k : int, optional
@@ -134,6 +165,7 @@ class Model(ABC):
     """
 
     parameters: ClassVar[Mapping[str, Parameter]]
+    priors: ClassVar[Mapping[str, Prior]] = {}
     title: ClassVar[str] = ""
     k: ClassVar[int | None] = None
     no_response: ClassVar[Any] = None

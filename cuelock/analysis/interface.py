@@ -60,6 +60,29 @@ class Effect:
 
 
 @dataclass(frozen=True)
+class Mean:
+    """A group mean whose posterior is estimated with `--bayes`.
+
+    Parameters
+    ----------
+    name, meaning : str
+        A short name for the table `bayes_means`, and words for the report.
+    values : pandas.Series
+        One value for each participant.
+    errors : pandas.Series, optional
+        Each value's standard error.
+    null : float
+        The mean if there is no effect.
+    """
+
+    name: str
+    meaning: str
+    values: Series
+    errors: Series = None
+    null: float = 0.0
+
+
+@dataclass(frozen=True)
 class Correlation:
     """A correlation across participants.
 
@@ -69,12 +92,16 @@ class Correlation:
         A short name for the table `correlations`, and words for the report.
     x, y : pandas.Series
         The two measures, indexed by participant.
+    x_errors, y_errors : pandas.Series, optional
+        Each value's standard error, for `Analysis.bayes_tests`.
     """
 
     name: str
     meaning: str
     x: Series
     y: Series
+    x_errors: Series = None
+    y_errors: Series = None
 
 
 @dataclass(frozen=True)
@@ -133,6 +160,8 @@ class Comparison:
         Returns its figures. It is called only when the report is written.
     session : str, optional
         cuelock fills this in, where it compares the tasks in each session.
+    bayes_tests : callable, optional
+        Returns tests as `Analysis.bayes_tests` does. It is called only with `--bayes`.
     """
 
     name: str
@@ -140,6 +169,7 @@ class Comparison:
     tests: Sequence[Effect | Correlation]
     figures: Callable[[], Iterable[Figure]]
     session: str | None = None
+    bayes_tests: Callable[[], Iterable[Mean | Correlation]] = tuple
 
 
 class Analysis:
@@ -153,7 +183,8 @@ class Analysis:
     name : str
         How the names of its tables begin. By default it is the script's name.
     models : dict of Model subclasses
-        The models to fit, from the simplest to the richest. Each is tested against the one before.
+        The models to fit, from the simplest to the richest. Each is tested against the last one before it
+        that has no covariates.
     conditions : sequence of str
         The columns by which to average. By default, all that hold text or 0 and 1.
     responses : dict
@@ -164,6 +195,8 @@ class Analysis:
         The further tables that `tables` and `group_tables` give.
     analysis_methods : str
         The methods text for its measures and models.
+    bayes_methods : str
+        What to add to the methods text of the Bayesian fits.
     erp : Erp
         The event-related potentials to measure in each aligned recording.
     band_power : BandPower
@@ -177,6 +210,7 @@ class Analysis:
     columns_in_order: ClassVar[Sequence[str]] = ()
     table_names: ClassVar[Sequence[str]] = ()
     analysis_methods = ""
+    bayes_methods = ""
     erp: ClassVar[Erp | None] = None
     band_power: ClassVar[BandPower | None] = None
 
@@ -202,6 +236,10 @@ class Analysis:
                     )
         return {f"{self.name}_conditions": rows}
 
+    def covariates(self, run: Run) -> Mapping[str, Mapping[int, float]]:
+        """Return the models' covariates, each by trial. `run.tables` has the EEG's tables by now."""
+        return {}
+
     def quality(self, run: Run) -> Row:
         """Return further columns for the run's row of the table `quality`."""
         return {}
@@ -220,6 +258,14 @@ class Analysis:
 
     def tests(self, group: Group) -> Iterable[Effect | Correlation]:
         """Yield the group's tests."""
+        return ()
+
+    def bayes_tests(self, group: Group) -> Iterable[Mean | Correlation]:
+        """Yield the group means and robust correlations to estimate with `--bayes`, after the fits."""
+        return ()
+
+    def prediction_figures(self, group: Group) -> Iterable[Figure]:
+        """Yield figures of the data beside the models. Here the predictions are the Bayesian fits'."""
         return ()
 
     def group_tables(self, group: Group) -> Mapping[str, Iterable[Row]]:

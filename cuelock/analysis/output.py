@@ -10,9 +10,17 @@ from pathlib import Path
 from cuelock.data.files import write_whole
 from cuelock.errors import BadInput
 
-REPORT, FIGURES = "report.html", "figures"
+REPORT, FIGURES, DRAWS = "report.html", "figures", "draws"
 # The name and SHA-256 hash of each file that an analysis wrote. No other file is ever replaced or deleted.
 MANIFEST = ".cuelock-results.json"
+
+
+def unused_stem(files: Mapping[str, bytes], folder: str, task: str, name: str, suffix: str) -> str:
+    """Return a path without its suffix, which is safe on every system whatever the task is called."""
+    stem = f"{folder}/" + re.sub("[^a-z0-9_]+", "-", f"{task[:60]}_{name}".lower()).strip("-")
+    while stem + suffix in files:
+        stem += "2"
+    return stem
 
 
 def write_results(folder: Path, files: Mapping[str, bytes], source: Path) -> Path:
@@ -52,7 +60,7 @@ def _earlier_results(folder: Path) -> dict[str, str]:
     """Return the files of an earlier analysis that are as it wrote them, with their hashes."""
     present = {
         path.relative_to(folder).as_posix(): path
-        for path in (*folder.glob("*"), *folder.glob(f"{FIGURES}/*"))
+        for path in (*folder.glob("*"), *folder.glob(f"{FIGURES}/*"), *folder.glob(f"{DRAWS}/*"))
         if path.is_file()
     }
     with suppress(KeyError, ValueError, TypeError):

@@ -3,12 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from cuelock.analysis.interface import Comparison
 from cuelock.analysis.loading import built_in_analyses
-from cuelock.analysis.output import write_results
+from cuelock.analysis.output import DRAWS, unused_stem, write_results
 from cuelock.analysis.runs import EEG_TABLES, Group, Run
 from cuelock.analysis.settings import Inclusion
 from cuelock.data.files import MISSING, escape_formula
@@ -17,6 +18,8 @@ COMMON_TABLES = (
     *("left_out", "quality", "fits", "model_comparison", "parameters", "effects", "correlations"),
     *("recovery", "recovery_summary", "power"),
     *("session_differences", "reliability", "group_differences", "group_by_session"),
+    *("posterior", "participant_posterior", "bayes_comparison", "bayes_diagnostics", "bayes_values"),
+    *("bayes_means", "bayes_correlations", "bayes_recovery_summary"),
 )
 PARADIGM_TABLES = ("measures", "trials", "values")
 
@@ -37,6 +40,8 @@ class Results:
         The lab's reason for each exclusion.
     participant_groups : dict
         Each participant's group, if the settings name a column of participants.tsv for that.
+    groups : list of Group
+        The included runs of each task, with their `posteriors`.
     """
 
     source: Path
@@ -48,6 +53,7 @@ class Results:
     excluded: Mapping[str, str]
     inclusion: Inclusion
     participant_groups: Mapping[str, str]
+    bayes: Any = None
 
     def __getattr__(self, name: str) -> pd.DataFrame:
         if name in (tables := vars(self).get("tables", {})):
@@ -70,6 +76,9 @@ class Results:
         for analysis in dict.fromkeys(group.analysis for group in self.groups):
             frames |= analysis.exports([group for group in self.groups if group.analysis is analysis])
         files = {name: _tsv(frame) for name, frame in frames.items()}
+        for group in self.groups:
+            for model, posterior in group.posteriors.items():
+                files[f"{unused_stem(files, DRAWS, group.name, model, '.nc')}.nc"] = posterior.netcdf()
         return write_results(Path(out), files | render(**vars(self)), self.source)
 
 

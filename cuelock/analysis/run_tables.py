@@ -8,7 +8,6 @@ from cuelock.analysis.models.fitting import fit
 from cuelock.analysis.models.likelihood import regressors
 from cuelock.analysis.runs import Run
 from cuelock.data.tables import FASTEST_RT_S, Row
-from tasks.models import TrialValues
 
 # Rules of thumb, as shares of the trials.
 MOST_WITH_DROPPED_FRAMES, MOST_TIMEOUTS, MOST_WITH_FAST_RESPONSES = 0.05, 0.1, 0.1
@@ -17,35 +16,49 @@ MOST_WITH_DROPPED_FRAMES, MOST_TIMEOUTS, MOST_WITH_FAST_RESPONSES = 0.05, 0.1, 0
 def analyse_run(run: Run) -> Run:
     """Fill in the run's `measures`, `quality`, `predictions`, `flags` and `tables`."""
     analysis: Analysis = run.analysis
-    fits = _fit_models(run, analysis)
+    _fit_models(run)
     run.measures = dict(analysis.measures(run))
     run.quality = _quality(run)
     run.quality |= analysis.quality(run)
     run.flags = [*_flags(run), *analysis.flags(run)]
     problems = ", ".join(flag.name for flag in run.flags if flag.raised)
-    run.tables = {
+    run.tables |= {
         "quality": [{"problems": problems or None} | run.quality],
         f"{analysis.name}_measures": [run.measures],
         f"{analysis.name}_trials": run.rows,
-        "fits": fits,
+    }
+    add_own_tables(run)
+    return run
+
+
+def add_covariates(run: Run) -> None:
+    """Fit the models that need the EEG's results, if the run has those."""
+    run.covariates = run.analysis.covariates(run)
+    if run.covariates:
+        _fit_models(run)
+        add_own_tables(run)
+
+
+def add_own_tables(run: Run) -> None:
+    run.tables |= {name: list(rows) for name, rows in run.analysis.tables(run).items()}
+
+
+def _fit_models(run: Run) -> None:
+    """Fit each model that the run has the covariates for, and no fit of yet."""
+    analysis, trials, fits = run.analysis, run.model_trials, run.tables.get("fits", [])
+    for name, model in analysis.models.items():
+        wanted = name not in run.predictions and {*model.covariates} <= run.covariates.keys()
+        if wanted and (row := fit(model, trials)):
+            fits.append({"model": name} | row)
+            run.predictions[name] = regressors(model(row), trials)
+    best = min(fits, key=lambda row: row["aic"], default=None)
+    run.tables |= {
+        "fits": [row | {"best": int(row is best)} for row in fits],
         f"{analysis.name}_values": [
             {"model": model} | row for model, rows in run.predictions.items() for row in rows
         ],
         "recovery": list(_recovery(run, analysis, fits)),
     }
-    run.tables |= {name: list(rows) for name, rows in analysis.tables(run).items()}
-    return run
-
-
-def _fit_models(run: Run, analysis: Analysis) -> list[Row]:
-    trials, fits = [TrialValues(row, row.keys()) for row in run.all_rows], []
-    for name, model in analysis.models.items():
-        if row := fit(model, trials):
-            fits.append({"model": name} | row)
-            run.predictions[name] = regressors(model(row), trials)
-    if fits:
-        min(fits, key=lambda row: row["aic"])["best"] = 1
-    return fits
 
 
 def _recovery(run: Run, analysis: Analysis, fits: list[Row]) -> Iterator[Row]:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from cuelock.data.names import SESSION, file_label
 from cuelock.data.tables import FAST_RESPONSE, FIRST_COLUMNS, KEY_FAULTS, LAST_COLUMNS, Row
+from tasks.models import Model, TrialValues
 
 DataFrame = Any
 """A pandas frame. A task's script imports this module in every run, so pandas is imported only when used."""
@@ -51,6 +52,10 @@ class Run:
         The run's rows of the tables of those names.
     predictions : dict
         For each fitted model, a row of regressors for each trial.
+    covariates : dict
+        For each covariate of the models that the run has, its value by trial.
+    eeg_regressor : dict
+        What the analysis settings say of the task's single-trial power: any of `band`, `region` and `window`.
     tables : dict
         All the rows that the run adds to the results, by table.
     """
@@ -64,6 +69,8 @@ class Run:
     measures: Row = field(default_factory=dict)
     predictions: dict[str, list[Row]] = field(default_factory=dict)
     tables: dict[str, list[Row]] = field(default_factory=dict)
+    covariates: Mapping[str, Mapping[int, float]] = field(default_factory=dict, kw_only=True)
+    eeg_regressor: Mapping[str, str] = field(default_factory=dict, kw_only=True)
     journal: Path | None = field(default=None, kw_only=True)
     erp: Any = field(default=None, kw_only=True)
     band_power: Any = field(default=None, kw_only=True)
@@ -91,6 +98,15 @@ class Run:
         ]
         frame = pd.DataFrame(self.rows, columns=None if self.rows else [*dict.fromkeys(names)])
         return frame.astype({name: float for name in frame if frame[name].isna().all() and name != "status"})
+
+    @property
+    def model_trials(self) -> list[TrialValues]:
+        """Every trial that began, as a model reads it."""
+        rows = (
+            row | {name: values.get(row["trial"]) for name, values in self.covariates.items()}
+            for row in self.all_rows
+        )
+        return [TrialValues(row, row.keys()) for row in rows]
 
     @property
     def settings(self) -> Mapping[str, Any]:
@@ -127,10 +143,13 @@ class Group:
         The protocol's label.
     runs : list of Run
         One for each participant. A task that anyone did in several sessions has a group for each session.
+    posteriors : dict of Posterior
+        With `--bayes`, each model's hierarchical fit, if it converged.
     """
 
     task: str
     runs: Sequence[Run]
+    posteriors: dict[str, Any] = field(default_factory=dict)
 
     @property
     def session(self) -> str | None:
@@ -150,6 +169,15 @@ class Group:
     @property
     def analysis(self) -> Any:
         return self.runs[0].analysis
+
+    @property
+    def models(self) -> dict[str, type[Model]]:
+        """The analysis's models, without those whose covariates no run has."""
+        return {
+            name: model
+            for name, model in self.analysis.models.items()
+            if any({*model.covariates} <= run.covariates.keys() for run in self.runs)
+        }
 
     @property
     def trials(self) -> DataFrame:

@@ -196,7 +196,25 @@ class ClusterSettings(Section):
     permutations: Annotated[int, Field(ge=100, le=100_000)] = 2000
 
 
+class EegRegressor(Section):
+    """Another single-trial power for a task's models than the paradigm takes."""
+
+    band: str | None = None
+    region: str | None = None
+    window: str | None = None
+
+
+class BayesSettings(Section):
+    """The defaults are those of Thompson and Westwater."""
+
+    chains: Annotated[int, Field(ge=2, le=16)] = 2
+    draws: Annotated[int, Field(ge=500, le=20_000)] = 1000
+    seed: Annotated[int, Field(ge=0)] = 0
+
+
 class AnalysisSettings(Section):
+    bayes: BayesSettings = Field(default_factory=BayesSettings)
+    eeg_regressor: dict[str, EegRegressor] = Field(default_factory=dict)
     groups: Groups = Field(default_factory=Groups)
     inclusion: Inclusion = Field(default_factory=Inclusion)
     channels: ChannelSettings = Field(default_factory=ChannelSettings)

@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
-from itertools import pairwise
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -22,7 +21,7 @@ from cuelock.analysis.loading import analysis_of, import_table
 from cuelock.analysis.models.summaries import model_comparison, parameter_summary, recovery_summary
 from cuelock.analysis.participant_groups import group_rows, read_groups
 from cuelock.analysis.results import Results
-from cuelock.analysis.run_tables import analyse_run
+from cuelock.analysis.run_tables import add_covariates, analyse_run
 from cuelock.analysis.runs import Group, LeftOut, Run, pool
 from cuelock.analysis.sessions import (
     changes,
@@ -33,7 +32,7 @@ from cuelock.analysis.sessions import (
     session_order,
     session_pairs,
 )
-from cuelock.analysis.settings import load_settings
+from cuelock.analysis.settings import AnalysisSettings, load_settings
 from cuelock.data.folder import DataFolder
 from cuelock.data.migration import finish_migration
 from cuelock.data.names import SESSION
@@ -57,8 +56,13 @@ def analyse(
     eeg: bool = True,
     eeg_folder: Path | None = None,
     eeg_progress: Progress = lambda *_: None,
+    bayes: bool = False,
+    bayes_progress: Progress = lambda *_: None,
 ) -> Results:
     """Analyse a data folder or a table. `progress` is told how many runs of how many are done."""
+    if bayes:
+        # First, since the import refuses if the sampler is not installed.
+        from cuelock.analysis.bayes import study as bayes_study
     source, chosen = Path(data), load_settings(settings)
     rules, column, members = chosen.inclusion, chosen.groups.column, dict[str, str]()
     left_out, excluded = list[LeftOut](), dict[str, str]()
@@ -96,6 +100,7 @@ def analyse(
     if eeg:
         eeg_folder = eeg_folder or DataFolder(source).eeg_folder
         notes += measure_eeg(runs, chosen, eeg_folder, eeg_progress, parallel=parallel)
+    _fit_with_covariates(runs, chosen)
     notes += separate_designs(runs)
     left_out += [
         LeftOut(run.participant, run.task, run.left_out, run.session) for run in runs if run.left_out
@@ -116,11 +121,29 @@ def analyse(
             rows[name].append({"task": task, SESSION: session} | row)
     for name, row in _differences(groups, members):
         rows[name].append(row)
+    bayesian = None
+    if bayes:
+        bayesian = bayes_study.analyse(groups, comparisons, chosen.bayes, bayes_progress, parallel=parallel)
+        notes += bayesian.notes
+        for name, row in bayesian.rows:
+            rows[name].append(row)
     tables = {name: pool(runs, name) for name in dict.fromkeys(name for run in runs for name in run.tables)}
     unused = [] if any(run.session for run in runs) else [SESSION]
     tables |= {name: pd.DataFrame(own).drop(columns=unused, errors="ignore") for name, own in rows.items()}
     tables = {name: frame for name, frame in tables.items() if len(frame)}
-    return Results(source, runs, groups, comparisons, tables, notes, excluded, rules, members)
+    return Results(source, runs, groups, comparisons, tables, notes, excluded, rules, members, bayesian)
+
+
+def _fit_with_covariates(runs: Sequence[Run], settings: AnalysisSettings) -> None:
+    tasks = sorted({run.task for run in runs})
+    if unknown := settings.eeg_regressor.keys() - {*tasks}:
+        raise BadInput(
+            f"eeg_regressor.{min(unknown)}: there is no such task.", f"Use one of: {', '.join(tasks)}."
+        )
+    for run in runs:
+        if run.task in settings.eeg_regressor:
+            run.eeg_regressor = settings.eeg_regressor[run.task].model_dump(exclude_none=True)
+        add_covariates(run)
 
 
 def _analyse_journal(job: _Job) -> Run | LeftOut:
@@ -192,13 +215,17 @@ def _differences(groups: Sequence[Group], members: Mapping[str, str]) -> Iterato
 
 
 def _tests(group: Group) -> Iterator[Effect | Correlation]:
-    """Yield the paradigm's own tests, and the test of each model against the one before."""
+    """Yield the paradigm's own tests, and the test of each model against the last without covariates."""
     yield from group.analysis.tests(group)
     yield from (*erp_group.contrast_effects(group), *erp_group.slope_effects(group))
     yield from power_group.region_tests(group)
     aic = group.fitted("aic") if any(run.predictions for run in group.runs) else {}
-    for simple, rich in pairwise(name for name in group.analysis.models if name in aic):
-        yield Effect(f"aic/{rich}", f"AIC: {simple} − {rich}", aic[simple] - aic[rich])
+    simple = None
+    for name, model in group.models.items():
+        if name in aic:
+            if simple:
+                yield Effect(f"aic/{name}", f"AIC: {simple} − {name}", aic[simple] - aic[name])
+            simple = simple if model.covariates else name
 
 
 def _group_rows(group: Group) -> Iterator[tuple[str, Row]]:

@@ -27,6 +27,7 @@ def analyse(
         Option(metavar="ROLE=NAME", help="Say which column of a table is which: participant=ID."),
     ] = None,
     no_eeg: Annotated[bool, Option("--no-eeg", help="Skip the aligned recordings.")] = False,
+    bayes: Annotated[bool, Option("--bayes", help="Also fit the models by hierarchical Bayes.")] = False,
 ) -> None:
     """Measure behaviour and EEG, fit the learning models, and write tables and a report."""
     # The work is shared out among processes. Threads inside each would only compete with them.
@@ -48,6 +49,7 @@ def analyse(
     with Progress(console=Console(stderr=True)) as bar:
         fitting = bar.add_task("Fitting", total=None)
         eeg = bar.add_task("EEG", visible=False)
+        sampling = bar.add_task("Bayesian fits", visible=False)
         results = study.analyse(
             data,
             parallel=True,
@@ -57,6 +59,8 @@ def analyse(
             eeg=not no_eeg,
             eeg_folder=out and out / "eeg",
             eeg_progress=lambda n, of: bar.update(eeg, completed=n, total=of, visible=True),
+            bayes=bayes,
+            bayes_progress=lambda n, of: bar.update(sampling, completed=n, total=of, visible=True),
         )
         writing = bar.add_task("Writing", total=None)
         report = results.write(out or DataFolder(data).report_folder)

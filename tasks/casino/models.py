@@ -11,15 +11,18 @@ from tasks.casino.settings import SIDES, SLOTS
 from tasks.models import (
     INVERSE_TEMPERATURE,
     LEARNING_RATE,
+    LEARNING_RATE_PRIOR,
     Choice,
     Model,
     ModelSteps,
     Number,
     Parameter,
+    Prior,
     TrialValues,
 )
 
 PULLS = ("slot1", "slot2")
+BETA_OVER_TAU_PRIOR = Prior("exp", -1.5, 1.5)
 
 
 class ActorCritic:
@@ -57,6 +60,7 @@ class Flat(Model):
         "alpha": Parameter(*LEARNING_RATE, 0.25, 0.1),
         "beta_over_tau": Parameter(*INVERSE_TEMPERATURE, 0.35, 0.08),
     }
+    priors = {"alpha": LEARNING_RATE_PRIOR, "beta_over_tau": BETA_OVER_TAU_PRIOR}
     regressions = ((*parameters,),)
     alpha: Number
     beta_over_tau: Number
@@ -88,6 +92,12 @@ class Hierarchical(Model):
         "beta_over_tau_slots": Parameter(*INVERSE_TEMPERATURE, 0.115, 0.02),
         "alpha_doors": Parameter(*LEARNING_RATE, 0.25, 0.1),
         "beta_over_tau_doors": Parameter(*INVERSE_TEMPERATURE, 0.15, 0.03),
+    }
+    priors = {
+        "alpha_slots": LEARNING_RATE_PRIOR,
+        "beta_over_tau_slots": BETA_OVER_TAU_PRIOR,
+        "alpha_doors": LEARNING_RATE_PRIOR,
+        "beta_over_tau_doors": BETA_OVER_TAU_PRIOR,
     }
     regressions = (("alpha_slots", "beta_over_tau_slots"), ("alpha_doors", "beta_over_tau_doors"))
     alpha_slots: Number

@@ -4,13 +4,16 @@ from collections import defaultdict
 
 from tasks.models import (
     BIAS,
+    BIAS_PRIOR,
     INVERSE_TEMPERATURE,
     LEARNING_RATE,
+    LEARNING_RATE_PRIOR,
     Choice,
     Model,
     ModelSteps,
     Number,
     Parameter,
+    Prior,
     TrialValues,
 )
 
@@ -26,6 +29,7 @@ class M1(Model):
         "alpha": Parameter(*LEARNING_RATE, 0.22, 0.08),
         "beta": Parameter(*INVERSE_TEMPERATURE, 8.0, 2.0),
     }
+    priors = {"alpha": LEARNING_RATE_PRIOR, "beta": Prior("exp", 1.5, 1.0)}
     regressions = ((*parameters,),)
     no_response, option_names = NO_GO, {GO: "go", NO_GO: "nogo"}
     alpha: Number
@@ -64,6 +68,7 @@ class M2(M1):
 
     title = "With go bias (M2)"
     parameters = M1.parameters | {"b": Parameter(*BIAS, 0.12, 0.08)}
+    priors = M1.priors | {"b": BIAS_PRIOR}
     regressions = ((*parameters,),)
     b: Number
 
@@ -76,6 +81,7 @@ class M3(M2):
 
     title = "With go and Pavlovian bias (M3)"
     parameters = M2.parameters | {"pi": Parameter(*BIAS, 0.32, 0.18)}
+    priors = M2.priors | {"pi": BIAS_PRIOR}
     regressions = ((*parameters,),)
     pi: Number
 
@@ -88,6 +94,7 @@ class M4a(M3):
 
     title, covariates = "EEG changes the Pavlovian bias (M4a)", ("eeg",)
     parameters = M3.parameters | {"rho": Parameter(*BIAS, -0.3, 0.1)}
+    priors = M3.priors | {"rho": BIAS_PRIOR}
     regressions = ((*parameters,),)
     rho: Number
 
@@ -109,6 +116,7 @@ class M4c(M2):
 
     title, covariates = "EEG shifts the balance of both (M4c)", ("eeg",)
     parameters = M2.parameters | {"omega": Parameter(*BIAS, 0.25, 0.1), "rho": Parameter(*BIAS, -0.2, 0.08)}
+    priors = M2.priors | {"omega": BIAS_PRIOR, "rho": BIAS_PRIOR}
     regressions = ((*parameters,),)
     omega: Number
     rho: Number
@@ -118,4 +126,19 @@ class M4c(M2):
         return (1 - pavlovian) * self.instrumental(cue) + self.b + pavlovian * self.v[cue]
 
 
+class M4aTheta(M4a):
+    title, covariates = "M4a with theta power", ("theta",)
+
+
+class M4aAlpha(M4a):
+    title, covariates = "M4a with alpha power", ("alpha",)
+
+
 MODELS: dict[str, type[Model]] = {"M1": M1, "M2": M2, "M3": M3}
+EEG_MODELS: dict[str, type[Model]] = {
+    "M4a": M4a,
+    "M4b": M4b,
+    "M4c": M4c,
+    "M4a_theta": M4aTheta,
+    "M4a_alpha": M4aAlpha,
+}

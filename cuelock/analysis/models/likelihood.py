@@ -1,7 +1,7 @@
 """Taking a model through a run: the likelihood of the choices, and the regressors."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from cuelock.data.tables import FOCUS_LOST, KEYBOARD_LOST, Row
@@ -24,7 +24,7 @@ def steps(model: Model, trials: Sequence[TrialValues]) -> Iterator[tuple[TrialVa
             pass
 
 
-def _is_scored(model: Model, trial: TrialValues, choice: Choice) -> bool:
+def is_scored(model: Model, trial: TrialValues, choice: Choice) -> bool:
     """A response may have been lost, or may be the operator's. Its outcome is still learnt from."""
     if trial["status"] == KEYBOARD_LOST:
         return bool(trial[choice.column] != model.no_response)
@@ -36,7 +36,7 @@ def scored_choices(model: Model, trials: Sequence[TrialValues]) -> list[tuple[Ch
     return [
         (step, trial[step.column])
         for trial, step in steps(model, trials)
-        if type(step) is Choice and _is_scored(model, trial, step)
+        if type(step) is Choice and is_scored(model, trial, step)
     ]
 
 
@@ -46,16 +46,20 @@ def negative_log_likelihood(model: Model, trials: Sequence[TrialValues]) -> floa
 
 def regressors(model: Model, trials: Sequence[TrialValues]) -> list[Row]:
     """Return a row for each trial with a choice: the probabilities, and whatever else the model yields."""
+    return regressor_rows(model, steps(model, trials))
+
+
+def regressor_rows(model: Model, taken: Iterable[tuple[TrialValues, Any]]) -> list[Row]:
     rows: dict[int, Row] = defaultdict(dict)
     columns: dict[str, dict[str, float]] = defaultdict(dict)
     made: list[tuple[Row, str]] = []
-    for trial, step in steps(model, trials):
+    for trial, step in taken:
         row = rows[trial["trial"]]
         if type(step) is not Choice:
             row.update(step)
             continue
         prefix, probabilities = f"{step.name}_p_" if step.name else "p_", step.probabilities()
-        row[f"{prefix}choice"] = probabilities[trial[step.column]] if _is_scored(model, trial, step) else None
+        row[f"{prefix}choice"] = probabilities[trial[step.column]] if is_scored(model, trial, step) else None
         for option, probability in probabilities.items():
             row[name := f"{prefix}{model.option_names.get(option, option)}"] = probability
             columns[prefix][name] = 0.0

@@ -44,16 +44,16 @@ def applies(model: type[Model]) -> bool:
 def fit(model: type[Model], trials: Sequence[TrialValues]) -> dict[str, float]:
     values: dict[str, float] = {}
     for names in model.regressions:
-        profile = _Profile(_predictors(model, trials, names, SCAN))
+        profile = _Profile(predictors(model, trials, names, SCAN))
         for _ in range(MOST_ROUNDS):
             if not (rates := profile.wanted()).size:
                 break
-            profile.add(rates, _predictors(model, trials, names, rates))
+            profile.add(rates, predictors(model, trials, names, rates))
         values |= zip(names, profile.optimum(), strict=True)
     return values
 
 
-def _predictors(
+def predictors(
     model: type[Model], trials: Sequence[TrialValues], names: Sequence[str], rates: Array
 ) -> "Choices":
     """Read the predictors off the model: its log-odds with no bias, and what each bias of 1 adds."""

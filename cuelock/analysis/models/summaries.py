@@ -12,13 +12,14 @@ FEWEST_TO_CORRELATE = 3
 
 
 def model_comparison(fits: pd.DataFrame) -> Iterator[Row]:
-    lowest = min(own.aic.sum() for _, own in fits.groupby("model"))
+    """Two models are compared in the participants who have a fit of both."""
+    aic = fits.pivot(index="participant", columns="model", values="aic")
     for model, own in fits.groupby("model"):
         yield {
             "model": model,
             "n": len(own),
             "aic": own.aic.sum(),
-            "aic_over_best": own.aic.sum() - lowest,
+            "aic_over_best": aic.rsub(aic[model], axis=0).sum().max(),
             "best_for": own.best.sum(),
             "over_chance": own.over_chance.mean(),
             "at_bound": own.at_bound.count(),

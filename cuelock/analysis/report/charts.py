@@ -23,19 +23,21 @@ BARS = "Bars are means, lines their 95% intervals, and dots participants."
 PREDICTED = "Each model predicts a choice from the participant's earlier trials."
 
 
-def panels(count: int = 1, *, sharey: bool = False) -> list[Axes]:
-    """Return a new figure's row of panels. Labelled lines and bars share one legend below it."""
-    figure = Figure(figsize=(10, 2.9))
-    return [*figure.subplots(1, count, sharey=sharey, squeeze=False)[0]]
+def panels(count: int = 1, *, sharey: bool = False, rows: int = 1, height: float = 2.9) -> list[Axes]:
+    """Return a new figure's panels, `count` in each row. Labelled lines and bars share one legend below it.
+
+    `height` is each row's, in inches. The figure is 10 inches wide.
+    """
+    figure = Figure(figsize=(10, height * rows))
+    return [*figure.subplots(rows, count, sharey=sharey, squeeze=False).flat]
 
 
 def model_colours(group: Group) -> dict[str, str]:
-    """Return a colour for each model. The richest is red."""
-    palette = (RED, GREEN, SKY, PINK, ORANGE, BLUE)
-    return {
-        name: palette[place % len(palette)]
-        for place, name in reversed([*enumerate(reversed(group.analysis.models))])
-    }
+    """Return a colour for each model. The richest without covariates is red."""
+    plain = [name for name, model in group.models.items() if not model.covariates]
+    order = [*reversed(plain), *(name for name in group.models if name not in plain)]
+    palette = (RED, GREEN, SKY, PINK, ORANGE, BLUE, GREY, INK)
+    return {name: palette[order.index(name) % len(palette)] for name in group.models}
 
 
 def _draw_bars(axes: Axes, places: Sequence[float], values: pd.DataFrame, width: float, **style: Any) -> None:
@@ -95,9 +97,13 @@ def learning_curve(
 ) -> None:
     """Draw the mean of a share over the column `along`, with its standard error across participants.
 
-    With a `group`, also draw each of its models' predictions, from the columns named `measure`_MODEL.
+    With a `group`, also draw its models' predictions, from the columns named `measure`_MODEL. Of the models
+    with covariates, whose means hardly differ, only the first is drawn.
     """
     colours = model_colours(group) if group else {}
+    colours = {name: colour for name, colour in colours.items() if f"{measure}_{name}" in rows}
+    for name in [name for name in colours if group and group.models[name].covariates][1:]:
+        del colours[name]
     columns = [measure, *(f"{measure}_{model}" for model in colours)]
     grouped = rows.groupby([along, "participant"])[columns].mean().groupby(along)
     means, error = grouped.mean(), grouped[measure].sem().fillna(0)

@@ -170,7 +170,7 @@ def _analysis(runs: Sequence[Run]) -> str:
     parts = [f"The analysis used cuelock {__version__}; practice trials were left out."]
     parts.append(f"Reaction times under {1e3 * FASTEST_RT_S:g} ms were left out of the means.")
     parts += dict.fromkeys(analysis.analysis_methods for analysis in analyses if analysis.analysis_methods)
-    models = [model for analysis in analyses for model in analysis.models.values()]
+    models = [model for run in runs for model in Group(run.task, [run]).models.values()]
     names: dict[tuple[float, float], dict[str, None]] = defaultdict(dict)
     for model in models:
         for name, each in model.parameters.items():

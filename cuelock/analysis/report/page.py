@@ -1,7 +1,6 @@
 """Puts the report together."""
 
 import base64
-import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -13,7 +12,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from cuelock.analysis.inclusion import describe_rules
 from cuelock.analysis.interface import Comparison, Figure, Table
-from cuelock.analysis.output import FIGURES, REPORT
+from cuelock.analysis.output import FIGURES, REPORT, unused_stem
 from cuelock.analysis.participant_groups import group_names
 from cuelock.analysis.report.charts import COLOURS
 from cuelock.analysis.report.differences import group_figures, group_tables, retest_figures, retest_tables
@@ -42,6 +41,7 @@ def render(
     excluded: Mapping[str, str],
     inclusion: Inclusion,
     participant_groups: Mapping[str, str],
+    bayes: Any,
 ) -> dict[str, bytes]:
     """Return the report and its figures, by file name."""
     titles, files, sections = _titles(runs), dict[str, bytes](), list[Row]()
@@ -73,6 +73,13 @@ def render(
             figures = _save(files, file_label(each.name, each.session), each.figures())
             own = [*result_tables(of_session(tables, each.session), each.name, {}, set())]
             sections.append(_section(in_session(each.title, each.session), figures, own))
+        bayes_methods = list[str]()
+        if bayes:
+            from cuelock.analysis.report import bayes as bayes_report  # its libraries are optional
+
+            for title, name, drawn, own in bayes_report.sections(bayes, groups, comparisons, tables, titles):
+                sections.append(_section(title, _save(files, name, drawn), own))
+            bayes_methods += bayes_report.methods(bayes, groups)
         for first, second in session_pairs(groups):
             if own := [*retest_tables(tables, first, second)]:
                 figures = _save(files, f"{first.name}_{second.session}", retest_figures(first, second))
@@ -111,6 +118,7 @@ def render(
         methods=[
             *methods(runs, len(excluded), inclusion),
             *eeg_paragraphs(groups, titles),
+            *bayes_methods,
             *comparison_methods(tables),
         ],
         has_eeg=has_eeg(groups),
@@ -141,9 +149,7 @@ def _save(files: dict[str, bytes], task: str, figures: Iterable[Figure]) -> list
     """Add the figures to `files`, and return what the page shows of each."""
     shown = []
     for figure in figures:
-        stem = f"{FIGURES}/" + re.sub("[^a-z0-9_]+", "-", f"{task[:60]}_{figure.name}".lower()).strip("-")
-        while f"{stem}.svg" in files:
-            stem += "2"
+        stem = unused_stem(files, FIGURES, task, figure.name, ".svg")
         files |= {f"{stem}.{kind}": content for kind, content in saved(figure).items()}
         shown.append(
             {"stem": stem, "svg": base64.b64encode(files[f"{stem}.svg"]).decode(), "caption": figure.caption}

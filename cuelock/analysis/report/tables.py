@@ -69,16 +69,22 @@ def of_session(tables: Tables, session: str | None) -> Tables:
     return frames
 
 
+def layout_tables(
+    layouts: Mapping[str, tuple[str, Mapping[str, str], str]], tables: Tables, task: str
+) -> Iterator[Table]:
+    for name, (title, columns, note) in layouts.items():
+        if name in tables and len(frame := tables[name][tables[name].task == task]):
+            yield Table(title, frame[[*columns]].rename(columns=columns), note)
+
+
 def result_tables(tables: Tables, task: str, titles: Mapping[str, str], shown: set[str]) -> Iterator[Table]:
     """`titles` name the models. `shown` are the effects that the analysis's own tables hold."""
-    for name, (title, columns, note) in LAYOUTS.items():
-        frame = tables.get(name, pd.DataFrame(columns=["task"])).query("task == @task")
-        if "meaning" in frame:
-            frame = frame[(frame.n > 1) & ~frame.meaning.isin(shown)]
-        if name == "model_comparison":
-            frame = frame.replace({"model": titles})
-        if len(frame):
-            yield Table(title, frame[[*columns]].rename(columns=columns), note)
+    tables = dict(tables)
+    for name in tables.keys() & {"effects", "correlations"}:
+        tables[name] = tables[name][(tables[name].n > 1) & ~tables[name].meaning.isin(shown)]
+    if "model_comparison" in tables:
+        tables["model_comparison"] = tables["model_comparison"].replace({"model": titles})
+    yield from layout_tables(LAYOUTS, tables, task)
     if "power" in tables and len(power := tables["power"].query("task == @task")):
         cells = power.apply(lambda row: f"{row.found:.0%} ({100 * row.low:.0f}–{100 * row.high:.0f})", axis=1)
         wide = (

@@ -22,6 +22,7 @@ class CasinoAnalysis(cl.Analysis):
     flags = staticmethod(run_results.flags)
     tests = staticmethod(group_results.tests)
     figures = staticmethod(group_results.figures)
+    prediction_figures = staticmethod(group_results.prediction_figures)
     report_tables = staticmethod(group_results.report_tables)
 
     def title(self, run: cl.Run) -> str:

@@ -1,7 +1,7 @@
 """The casino's group tests and figures."""
 
-from collections.abc import Iterator
-from typing import Literal
+from collections.abc import Iterator, Sequence
+from typing import Any, Literal
 
 import pandas as pd
 
@@ -88,7 +88,7 @@ def report_tables(group: cl.Group) -> Iterator[cl.Table]:
     )
 
 
-def figures(group: cl.Group) -> Iterator[cl.Figure]:
+def stay_figures(group: cl.Group) -> Iterator[cl.Figure]:
     charts, stays = cl.charts, group["stays"]
     axes = charts.panels(3, sharey=True)
     for panel, (table, title) in zip(axes, STAY_TITLES.items(), strict=True):
@@ -100,7 +100,7 @@ def figures(group: cl.Group) -> Iterator[cl.Figure]:
         observed = {f"Casino {result}": wide.p_stay[result][["good", "bad"]] for result in ("win", "loss")}
         charts.paired_bars(panel, title, observed, ["Good points", "Bad points"])
         for (model, colour), nudge, marker in zip(
-            charts.model_colours(group).items(), (-0.09, 0.09), "sD", strict=True
+            charts.model_colours(group).items(), (-0.09, 0.09), "sD", strict=False
         ):
             heights = [wide[f"p_stay_{model}"].mean()[result, slot] for slot, result in OUTCOME_PAIRS]
             places = [slot + shift + nudge for slot in (0, 1) for shift in charts.PAIR_SHIFTS]
@@ -115,9 +115,23 @@ def figures(group: cl.Group) -> Iterator[cl.Figure]:
         f"{charts.PREDICTED}",
     )
 
-    axes, curves = charts.panels(4), group["casino_curves"]
-    charts.learning_curve(axes[0], "P(better casino)", curves, "trial", "better_casino", group)
-    charts.learning_curve(axes[1], "P(better machine)", curves, "trial", "better_machine", group)
+
+def _learning_curves(axes: Sequence[Any], group: cl.Group) -> None:
+    curves = group["casino_curves"]
+    cl.charts.learning_curve(axes[0], "P(better casino)", curves, "trial", "better_casino", group)
+    cl.charts.learning_curve(axes[1], "P(better machine)", curves, "trial", "better_machine", group)
+
+
+def prediction_figures(group: cl.Group) -> Iterator[cl.Figure]:
+    yield from stay_figures(group)
+    _learning_curves(axes := cl.charts.panels(2), group)
+    yield cl.Figure("learning", axes[0], f"Learning, as a moving average of {SMOOTHING} trials.")
+
+
+def figures(group: cl.Group) -> Iterator[cl.Figure]:
+    yield from stay_figures(group)
+    charts, axes = cl.charts, cl.charts.panels(4)
+    _learning_curves(axes, group)
     times = group.measures[["door_rt", "slot1_rt", "slot2_rt"]]
     charts.bars(axes[2], "Reaction time (s)", times, ["Door", "First\nmachine", "Second\nmachine"])
     charts.model_fit(axes[3], group)

@@ -4,21 +4,25 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import cuelock as cl
+from experiments.analysis.gonogo import bayes, hbayesdm, importer, paper, single_trial
 from experiments.analysis.gonogo import group as group_results
-from experiments.analysis.gonogo import hbayesdm, importer, paper
 from experiments.analysis.gonogo import measures as run_results
 from experiments.analysis.gonogo.power import BAND_POWER
-from tasks.gonogo.models import GO, MODELS, NO_GO
+from tasks.gonogo.models import EEG_MODELS, GO, MODELS, NO_GO
 
 
 class GoNoGoAnalysis(cl.Analysis):
-    name, models, analysis_methods = "gonogo", MODELS, paper.ANALYSIS
+    name, models = "gonogo", MODELS | EEG_MODELS
+    analysis_methods, bayes_methods = paper.ANALYSIS, paper.BAYES
     responses = {"go": {GO: "go", NO_GO: "no-go"}}
     columns_in_order = ("condition", "outcome")
     table_names = ("gonogo_curves", "gonogo_conditions")
     band_power = BAND_POWER
     measures = staticmethod(run_results.summary)
     tables = staticmethod(run_results.tables)
+    covariates = staticmethod(single_trial.covariates)
+    bayes_tests = staticmethod(bayes.tests)
+    prediction_figures = staticmethod(group_results.learning_figures)
     quality = staticmethod(run_results.quality)
     flags = staticmethod(run_results.flags)
     tests = staticmethod(group_results.tests)
@@ -51,7 +55,7 @@ class GoNoGoAnalysis(cl.Analysis):
             f"P(go), {title.lower()}": [
                 row["p_go"] for row in run.tables["gonogo_curves"] if row["condition"] == name
             ]
-            for name, title in group_results.CONDITION_TITLES.items()
+            for name, title in run_results.CONDITION_TITLES.items()
         }
 
     def citation(self, run: cl.Run) -> str:

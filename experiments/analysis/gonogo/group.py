@@ -3,46 +3,36 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import product
-
-import pandas as pd
+from typing import Literal
 
 import cuelock as cl
-from experiments.analysis.gonogo.measures import SMOOTHING, version
-from tasks.gonogo.settings import CONDITIONS
+from experiments.analysis.gonogo import bayes
+from experiments.analysis.gonogo.measures import (
+    CONDITION_TITLES,
+    CONTRASTS,
+    INDICES,
+    SMOOTHING,
+    conditions_of,
+    version,
+)
 
-INDICES = {
-    "ri": "Reward Invigoration (ri)",
-    "ps": "Punishment Suppression (ps)",
-    "ppb": "Pavlovian Performance Bias (ppb)",
-}
 MEASURES = INDICES | {
     "accuracy": "Accuracy",
     "go_rt": "Go reaction time (s)",
     "win_rt": "Go reaction time (s), win cues",
     "avoid_rt": "Go reaction time (s), avoid cues",
 }
-CONDITION_TITLES = dict(
-    zip(CONDITIONS, ("Go to win", "No-go to win", "Go to avoid", "No-go to avoid"), strict=True)
-)
 TICKS = [title.replace(" to ", "\nto ") for title in CONDITION_TITLES.values()]
 INDEX_TICKS = ["Reward\n(ri)", "Punishment\n(ps)", "Both\n(ppb)"]
 
 
-def _by_condition(group: cl.Group, measure: str) -> pd.DataFrame:
-    wide = group["gonogo_conditions"].pivot(index="participant", columns="condition", values=measure)
-    return wide[list(CONDITIONS)]
-
-
 def tests(group: cl.Group) -> Iterator[cl.Effect | cl.Correlation]:
-    measures, accuracy = group.measures, _by_condition(group, "accuracy")
+    measures, accuracy = group.measures, conditions_of(group, "accuracy")
     for name, title in INDICES.items():
         yield cl.Effect(name, f"{title} − 0.5", measures[name] - 0.5)
-    # The weights are in the order of CONDITIONS. Conflict is no-go to win and go to avoid.
-    yield cl.Effect("accuracy/action", "Accuracy: go − no-go", accuracy.dot([0.5, -0.5, 0.5, -0.5]))
-    yield cl.Effect("accuracy/valence", "Accuracy: win − avoid", accuracy.dot([0.5, 0.5, -0.5, -0.5]), None)
-    yield cl.Effect(
-        "accuracy/conflict", "Accuracy: no conflict − conflict", accuracy.dot([0.5, -0.5, -0.5, 0.5])
-    )
+    for name, (words, weights) in CONTRASTS.items():
+        expected: Literal["positive"] | None = None if name == "valence" else "positive"
+        yield cl.Effect(f"accuracy/{name}", f"Accuracy: {words}", accuracy.dot(weights), expected)
     if measures.go_rt.notna().any():
         yield cl.Effect(
             "rt/valence", "Go reaction time (s): avoid − win", measures.avoid_rt - measures.win_rt
@@ -50,7 +40,7 @@ def tests(group: cl.Group) -> Iterator[cl.Effect | cl.Correlation]:
     yield cl.Correlation("pi/ppb", "Pavlovian bias π (M3) with ppb", group.fitted("pi").M3, measures.ppb)
 
 
-def figures(group: cl.Group) -> Iterator[cl.Figure]:
+def learning_figures(group: cl.Group) -> Iterator[cl.Figure]:
     charts, curves = cl.charts, group["gonogo_curves"]
     axes = charts.panels(4, sharey=True)
     for panel, (condition, title) in zip(axes, CONDITION_TITLES.items(), strict=True):
@@ -66,10 +56,14 @@ def figures(group: cl.Group) -> Iterator[cl.Figure]:
         f"{charts.PREDICTED}",
     )
 
+
+def figures(group: cl.Group) -> Iterator[cl.Figure]:
+    yield from learning_figures(group)
+    charts = cl.charts
     axes = charts.panels(3)
-    charts.bars(axes[0], "Accuracy", _by_condition(group, "accuracy"), TICKS, charts.COLOURS)
+    charts.bars(axes[0], "Accuracy", conditions_of(group, "accuracy"), TICKS, charts.COLOURS)
     charts.bars(axes[1], "Pavlovian bias", group.measures[[*INDICES]], INDEX_TICKS)
-    charts.bars(axes[2], "Go reaction time (s)", _by_condition(group, "go_rt"), TICKS, charts.COLOURS)
+    charts.bars(axes[2], "Go reaction time (s)", conditions_of(group, "go_rt"), TICKS, charts.COLOURS)
     for panel in axes[:2]:
         charts.share_axis(panel)
     yield cl.Figure(
@@ -100,7 +94,11 @@ def comparisons(groups: Sequence[cl.Group]) -> Iterator[cl.Comparison]:
             name = f"{social.task} - {monetary.task}"
             title = "Social against monetary" if len(pairs) == 1 else f"Social against monetary ({name})"
             yield cl.Comparison(
-                name, title, [*_version_tests(social, monetary)], partial(_version_figures, social, monetary)
+                name,
+                title,
+                [*_version_tests(social, monetary)],
+                partial(_version_figures, social, monetary),
+                bayes_tests=partial(bayes.version_tests, social, monetary),
             )
 
 
@@ -108,7 +106,7 @@ def _version_tests(social: cl.Group, monetary: cl.Group) -> Iterator[cl.Effect |
     difference = social.measures - monetary.measures
     contrasts = [(name, title, difference[name]) for name, title in MEASURES.items()]
     for measure in ("accuracy", "go_rt"):
-        difference = _by_condition(social, measure) - _by_condition(monetary, measure)
+        difference = conditions_of(social, measure) - conditions_of(monetary, measure)
         for condition, title in CONDITION_TITLES.items():
             contrasts.append(
                 (f"{measure}/{condition}", f"{MEASURES[measure]}, {title.lower()}", difference[condition])
@@ -126,7 +124,7 @@ def _version_figures(social: cl.Group, monetary: cl.Group) -> Iterator[cl.Figure
     charts, versions = cl.charts, {"Social": social, "Monetary": monetary}
     axes = charts.panels(3)
     for panel, measure in zip(axes[::2], ("accuracy", "go_rt"), strict=True):
-        frames = {name: _by_condition(group, measure) for name, group in versions.items()}
+        frames = {name: conditions_of(group, measure) for name, group in versions.items()}
         charts.paired_bars(panel, MEASURES[measure], frames, TICKS)
     indices = {name: group.measures[[*INDICES]] for name, group in versions.items()}
     charts.paired_bars(axes[1], "Pavlovian bias", indices, INDEX_TICKS)

@@ -23,6 +23,7 @@ LAYOUTS = (
 OPTIONAL = {
     "rt": ("rt", "reactiontime", "responsetime"),
     "task": ("task",),
+    "eeg": ("eeg",),
     "shape": ("shape", "stimulus"),
     **{
         role: tuple(role + ending for ending in ("", "num", "number", "no", "nr", "n", "index", "idx", "id"))
@@ -152,6 +153,8 @@ def _parse(line: _Line) -> Row:
         else 0
     )
     row["rt"] = rt if rt > 0 else None
+    if not line.empty("eeg"):
+        row["eeg"] = line.read("eeg", importing.parse_number, "the trial's band power, or nothing")
     row["session"] = text("session") if "session" in line.cells else ""
     row["block"] = line.cells.get("block", "")
     row["trial"] = line.read("trial", _number_in, "the trial's number") if "trial" in line.cells else None

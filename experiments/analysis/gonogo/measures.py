@@ -4,9 +4,25 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
-from cuelock import Flag, Row, Run, stats
+import pandas as pd
+
+from cuelock import Flag, Group, Row, Run, stats
 from tasks.gonogo.settings import CONDITIONS
 
+INDICES = {
+    "ri": "Reward Invigoration (ri)",
+    "ps": "Punishment Suppression (ps)",
+    "ppb": "Pavlovian Performance Bias (ppb)",
+}
+CONDITION_TITLES = dict(
+    zip(CONDITIONS, ("Go to win", "No-go to win", "Go to avoid", "No-go to avoid"), strict=True)
+)
+# Words and weights, in the order of CONDITIONS. Conflict is no-go to win and go to avoid.
+CONTRASTS = {
+    "action": ("go − no-go", [0.5, -0.5, 0.5, -0.5]),
+    "valence": ("win − avoid", [0.5, 0.5, -0.5, -0.5]),
+    "conflict": ("no conflict − conflict", [0.5, -0.5, -0.5, 0.5]),
+}
 SMOOTHING = 5
 # Rules of thumb, as shares of the trials.
 MOST_EARLY, MOST_ALIKE = 0.1, 0.95
@@ -52,6 +68,12 @@ def by_condition(run: Run) -> Iterator[Row]:
         }
 
 
+def conditions_of(group: Group, measure: str) -> pd.DataFrame:
+    """Return a column of `by_condition` as a frame of participants by conditions."""
+    wide = group["gonogo_conditions"].pivot(index="participant", columns="condition", values=measure)
+    return wide[list(CONDITIONS)]
+
+
 def curves(run: Run) -> Iterator[Row]:
     """Yield P(go) by how often the cue had been shown, as observed and as each model predicts it."""
     trials, met = with_outcome(run), Counter[str]()
@@ -76,6 +98,8 @@ def curves(run: Run) -> Iterator[Row]:
 
 def tables(run: Run) -> Mapping[str, Iterable[Row]]:
     trials = [{name: row[name] for name in TRIAL_COLUMNS} for row in with_outcome(run)]
+    if eeg := run.covariates.get("eeg"):
+        trials = [row | {"eeg": eeg.get(row["trial"])} for row in trials]
     return {"gonogo_curves": curves(run), "gonogo_conditions": by_condition(run), "gonogo_trials": trials}
 
 

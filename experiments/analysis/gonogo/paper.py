@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from cuelock import Run, phrases
+from experiments.analysis.gonogo import single_trial
 from tasks.gonogo.cues import ORIGINAL_SHAPES
 from tasks.gonogo.settings import CONDITIONS
 from tasks.settings import ends
@@ -27,9 +28,16 @@ VALUES = {
 BETWEEN_BREAKS_S = (60, 90)
 ANALYSIS = (
     "Go/No-Go choices were fitted with Q-learning (M1), an added go bias b (M2) and an added Pavlovian "
-    "bias π (M3); values started at 0, and both biases acted on the choice only. Maximum likelihood with "
-    "AIC, and Pearson's and Spearman's correlations, are departures from the paper, whose analyses were "
-    "Bayesian and compared models by WAIC."
+    "bias π (M3); values started at 0, and both biases acted on the choice only. Where there was "
+    "single-trial EEG power, it scaled the Pavlovian bias (M4a), the instrumental values (M4b) or their "
+    "balance (M4c). The analyses by maximum likelihood with AIC, and by Pearson's and Spearman's "
+    "correlations, are departures from the paper, whose analyses were Bayesian and compared models by WAIC."
+)
+BAYES = (
+    "The Go/No-Go priors depart from the paper's much wider ones (normal with SD 100 for means, and Cauchy "
+    "for SDs). Accuracy was modelled by action, valence and conflict, and log reaction time by valence, with "
+    "varying intercepts and slopes, which were integrated out. The measurement errors of the bias indices "
+    "were binomial, and that of π was its posterior SD."
 )
 
 
@@ -134,6 +142,7 @@ def methods(runs: Sequence[Run], everyone: Sequence[Run]) -> Iterator[str]:
     if both := _with_both_versions(runs, everyone):
         first = sum(run.header["kept"].get("gonogo_order") == f"{settings['version']}_first" for run in both)
         yield f"This version came first for {first} of the {len(both)} who did both."
+    yield from single_trial.methods(runs)
 
 
 def departures(runs: Sequence[Run], everyone: Sequence[Run]) -> Iterator[str]:
