@@ -14,7 +14,16 @@ SYSTEMS = ("x86_64-pc-windows-msvc", "x86_64-manylinux_2_35", "aarch64-apple-dar
 
 def without_wheel(project: str, system: str) -> dict[str, str]:
     """Resolve as an install does: --only-binary would pick older releases, and hide the fault."""
-    command = ["uv", "pip", "compile", "-q", "--format=pylock.toml", "--python-version=3.11", project]
+    command = [
+        "uv",
+        "pip",
+        "compile",
+        "-q",
+        "--format=pylock.toml",
+        "--python-version=3.11",
+        "--all-extras",
+        project,
+    ]
     environment = os.environ | {"MACOSX_DEPLOYMENT_TARGET": MACOS}
     lock = subprocess.check_output([*command, f"--python-platform={system}"], env=environment, text=True)
     return {one["name"]: one["version"] for one in tomllib.loads(lock)["packages"] if not one.get("wheels")}

@@ -98,6 +98,7 @@ class OneRate(cl.Model):
         "alpha": cl.Parameter(0.001, 1, mean=0.4, sd=0.15),
         "beta": cl.Parameter(0, 30, mean=6, sd=2),
     }
+    priors = {"alpha": cl.Prior("logistic", -1, 1.5), "beta": cl.Prior("exp", 1.5, 1)}
 
     def start(self):
         self.value = {"left": 0.5, "right": 0.5}
@@ -118,6 +119,7 @@ class TwoRates(OneRate):
         "alpha_loss": cl.Parameter(0.001, 1, mean=0.25, sd=0.12),
         "beta": OneRate.parameters["beta"],
     }
+    priors = OneRate.priors | {"alpha_win": OneRate.priors["alpha"], "alpha_loss": OneRate.priors["alpha"]}
 
     def rate(self, win):
         return self.alpha_win if win else self.alpha_loss

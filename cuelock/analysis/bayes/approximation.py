@@ -16,8 +16,8 @@ ROUNDS, DAMPING = 40, 0.2
 FIRST_SD = 0.5
 # A slow and a fast learning rate can both fit. The search for those modes starts at these logits.
 OTHER_STARTS = (-3.5, 3.0)
-# It is done at these multiples of the rates' σ, which was estimated without those modes.
-WIDTHS = (2.0, 1.0)
+# The rates' σ was estimated without those modes. So the search is also done at this many SDs of its prior.
+WIDEST = 2.0
 # Another mode counts if it lies this many SDs from each known one, and has this share of its mass.
 LEAST_DISTANCE, LEAST_MASS = 3.0, 0.002
 
@@ -67,8 +67,8 @@ def approximate(
 
     is_rate = np.array([prior.link == "logistic" for prior in priors])
     modes, counts = [first], np.ones(people, int)
-    for width, start in product(WIDTHS, OTHER_STARTS) if is_rate.any() else ():
-        wide = np.where(is_rate, width * sigma, sigma)
+    widths = np.where(is_rate, WIDEST * spread, sigma), sigma
+    for wide, start in product(widths, OTHER_STARTS) if is_rate.any() else ():
         other = _around(np.where(is_rate, start, mean), wide * FIRST_SD**2)
         for _ in range(ROUNDS):
             other = _improved(other, likelihood, mu, wide)

@@ -15,7 +15,7 @@ from scipy.special import logsumexp
 from cuelock.analysis.bayes import tabulated
 from cuelock.analysis.bayes.hierarchy import Hierarchy, link
 from cuelock.analysis.bayes.sampling import Array, Sample
-from cuelock.analysis.bayes.traced import Symbolic, Traced, log_probabilities, with_values
+from cuelock.analysis.bayes.traced import NEEDS_FLOAT, Symbolic, Traced, log_probabilities, with_values
 from cuelock.analysis.models.likelihood import is_scored, regressor_rows, steps
 from cuelock.analysis.runs import Run
 from cuelock.data.tables import Row
@@ -76,8 +76,12 @@ def hierarchy_of(model: type[Model], runs: Sequence[Run]) -> Hierarchy:
         for (name, prior), normal in zip(priors.items(), normals, strict=True)
     }
     for run in runs:
-        with np.errstate(all="ignore"):
-            log_likelihood = _predict(model, values, run)[1]
+        try:
+            with np.errstate(all="ignore"):
+                log_likelihood = _predict(model, values, run)[1]
+        except (AttributeError, TypeError, ValueError):
+            # The same code has just run with floats, in the fit by maximum likelihood.
+            raise TaskError(*NEEDS_FLOAT) from None
         if not np.isfinite(log_likelihood.sum(axis=0)).mean() > 0.5:
             raise TaskError("it gives no likelihood for most values of its priors", "Check their links.")
     return Hierarchy(Symbolic.of(model, trials), len(runs), (*priors,), (*priors.values(),))

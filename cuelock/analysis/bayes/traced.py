@@ -24,6 +24,10 @@ FUNCTIONS |= {"absolute": "fabs", "maximum": "fmax", "minimum": "fmin"}
 OPERATORS = {"add": "add", "subtract": "sub", "multiply": "mul", "divide": "truediv", "power": "pow"}
 COMPARISONS = {"greater": "gt", "greater_equal": "ge", "less": "lt", "less_equal": "le"}
 COMPARISONS |= {"equal": "eq", "not_equal": "ne"}
+NEEDS_FLOAT = (
+    "it needs a learnt value or a parameter as a plain float",
+    "Write np.exp for math.exp, and keep the values in a dict or a list instead of a NumPy array.",
+)
 
 
 def _function(name: str, *values: Any) -> Any:
@@ -66,10 +70,7 @@ class Traced:
         return bool(self.typical)
 
     def __float__(self) -> float:
-        raise TaskError(
-            "it turns a learnt value or a parameter into a plain float",
-            "Write np.exp for math.exp, and keep the values in a dict or a list instead of a NumPy array.",
-        )
+        raise TaskError(*NEEDS_FLOAT)
 
     def __neg__(self) -> "Traced":
         return _apply(operator.neg, self)
