@@ -193,6 +193,21 @@ def test_ica_removes_the_blinks_unless_the_lab_keeps_them(command, monkeypatch, 
     assert second.p_eye.to_numpy() == pytest.approx(first.p_eye.to_numpy(), abs=1e-6)
 
 
+def test_sessions_are_compared_and_a_list_without_a_session_is_for_the_first(command, without_pictures):
+    short = [f"--set={change}" for change in ("trials_per_condition=4", *QUICK)]
+    for session in (1, 2):
+        words = ["gonogo-social", "-n2", "--eeg", "--seed=1", "--data=data", f"--session={session}"]
+        assert command("simulate", *words, *short)[0] == 0
+    Path("analysis.toml").write_text(FAST + '[participants."02".ica.gonogosocial]\nremove = [3]')
+    text = report(command)
+    assert (
+        "EEG of 02, session 1: analysis.toml lists component 3" in text and text.count("lists component") == 1
+    )
+    assert "Social Go/No-Go, session 2: band power" in text
+    differences = pd.read_csv(RESULTS / "session_differences.tsv", sep="\t")
+    assert differences.measure.str.startswith("band_power/conflict/").sum() == 18
+
+
 def test_a_labs_own_task_gets_its_band_contrast_from_the_manuals_lines(command):
     short = ["--set=blocks=1", "--set=timing.feedback=1", "--set=timing.iti=0.1", "--set=timing.delay=0.5"]
     assert (

@@ -189,6 +189,8 @@ def test_a_component_goes_by_its_label_by_the_eye_channel_or_by_the_labs_list(mi
         rows = ica.judge(mixture[-1], chances, eyes, IcaSettings(**changes), ListedComponents(**listed))
         return {row["component"]: row["reason"] for row in rows if row["removed"]}
 
+    assert 0 not in removed(["VEOG"], {})
+    chances[0] = np.eye(len(ica.CLASSES))[-1]
     assert removed([], {}) == dict.fromkeys([1, 3, 4], "ICLabel")
     assert removed(["VEOG"], {"keep": [1, 3], "remove": [9]}) == {0: "eye channel", 4: "ICLabel", 9: "listed"}
     assert removed(["VEOG"], {}, remove=["muscle"]) == {1: "ICLabel"}

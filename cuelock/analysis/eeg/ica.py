@@ -220,16 +220,17 @@ def judge(
 ) -> list[Row]:
     """Return a row for each component, with its label and why it is removed, if it is.
 
-    ICLabel sometimes misses the blinks. So a component that follows one of `eyes` is an eye component too.
+    ICLabel sometimes misses the blinks. So a component that follows one of `eyes` is an eye component too,
+    unless it is labelled brain: an eye electrode that is not bipolar also has the EEG of its reference.
     """
     rows = []
     for number, own in enumerate(chances):
         label = CLASSES[own.argmax()]
         correlation = max((float(found.eye_correlations[name][number]) for name in eyes), default=None)
-        reason = None
+        follows_eyes, reason = correlation is not None and correlation >= settings.min_eye_correlation, None
         if sum(own[CLASSES.index(name)] for name in {*settings.remove}) >= settings.min_probability:
             reason = "ICLabel"
-        elif "eye" in settings.remove and correlation and correlation >= settings.min_eye_correlation:
+        elif follows_eyes and "eye" in settings.remove and label != "brain":
             reason = "eye channel"
         if number in (*listed.keep, *listed.remove):
             reason = "listed"

@@ -85,9 +85,13 @@ def _power_sections(
             table for name in named for table in power_tables.cluster_table(name, named[name], clusters[name])
         ]
         own += [table for name in named for table in power_tables.region_tables(name, named[name])]
-        title = "Band power" if len(groups) > 1 else f"{next(iter(named))}: band power"
+        title = (
+            in_session("Band power", session)
+            if len(groups) > 1
+            else f"{in_session(next(iter(named)), session)}: band power"
+        )
         stem = file_label("-".join(group.task for group in groups), session)
-        yield EegSection(in_session(title, session), _size(runs), stem, power_figures(named, clusters), own)
+        yield EegSection(title, _size(runs), stem, power_figures(named, clusters), own)
     for title, group in named.items():
         heading, quality = f"{in_session(title, session)}: EEG cleaning", power_tables.quality_table(group)
         yield EegSection(heading, "", group.name, component_figures(group), [quality])

@@ -51,7 +51,10 @@ def _ica(runs: Sequence[RunPower]) -> Iterator[str]:
         f"its probability of being {' or '.join(settings.remove)} was at least {settings.min_probability:.0%}"
     ]
     if "eye" in settings.remove and any(own[0]["eye_correlation"] is not None for own in components):
-        rules.append(f"it correlated at least {settings.min_eye_correlation:g} with an eye channel")
+        rules.append(
+            f"it correlated at least {settings.min_eye_correlation:g} with an eye channel and was not "
+            "classified as brain"
+        )
     yield (
         f"{labelled}. A component was removed if {', or if '.join(rules)}."
         if settings.remove
