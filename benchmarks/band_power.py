@@ -13,8 +13,11 @@ import argparse
 import os
 import sys
 import tempfile
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor, wait
+from contextlib import suppress
 from pathlib import Path
+
+import psutil
 
 from benchmarks.erp import HEADING, SCALP, measure, run_peer
 
@@ -108,10 +111,18 @@ def cluster_tests(folder: Path) -> bool:
 
 
 def memory(folder: Path) -> bool:
-    used = measure("cuelock", ANALYSE, folder)
+    """The two runs may be processed at once, so the memory of all processes is added up."""
+    together_gb = 0.0
+    with ThreadPoolExecutor(1) as pool:
+        running = pool.submit(measure, "cuelock", ANALYSE, folder)
+        while not wait([running], 0.05).done:
+            with suppress(psutil.Error):
+                children = psutil.Process().children(recursive=True)
+                together_gb = max(together_gb, sum(each.memory_info().rss for each in children) / 1e9)
+        running.result()
     components = (folder / "data/derivatives/report/ica_components.tsv").read_text().count("\n") - 1
-    print(f"\n{components} components in the two runs")
-    return used.gigabytes < MOST_GB
+    print(f"\n{components} components in the two runs. All processes together: {together_gb:.2f} GB")
+    return together_gb < MOST_GB
 
 
 def main() -> bool:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from cuelock.analysis.power_interface import BandPower
 from cuelock.analysis.runs import Run
-from cuelock.eeg_simulation.background import Simulated
+from cuelock.eeg_simulation.background import Floats, Simulated
 from cuelock.eeg_simulation.erps import SPREAD_M
 
 # The change in amplitude has an SD of this share of its window. A briefer one would spread to other bands.
@@ -35,7 +35,7 @@ def add_rhythms(
         eeg.add(_topography(eeg, power.sites(rhythm.region)), envelope * np.sin(phase))
 
 
-def _topography(eeg: Simulated, sites: Sequence[str]) -> np.ndarray:
+def _topography(eeg: Simulated, sites: Sequence[str]) -> Floats:
     """Return a map whose largest value is 1."""
     spread = np.sum([eeg.around(eeg.scalp[eeg.row(site)], SPREAD_M) for site in sites], axis=0)
     return np.asarray(spread / spread.max())

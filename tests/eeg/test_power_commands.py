@@ -198,10 +198,13 @@ def test_sessions_are_compared_and_a_list_without_a_session_is_for_the_first(com
     for session in (1, 2):
         words = ["gonogo-social", "-n2", "--eeg", "--seed=1", "--data=data", f"--session={session}"]
         assert command("simulate", *words, *short)[0] == 0
-    Path("analysis.toml").write_text(FAST + '[participants."02".ica.gonogosocial]\nremove = [3]')
+    unknown = '[participants."02".sessions."3".ica.gonogosocial]'
+    Path("analysis.toml").write_text(FAST + '[participants."02".ica.gonogosocial]\nremove = [3]\n' + unknown)
     text = report(command)
+    assert "components of 02 in gonogosocial, session 3, but no such run" in text
     assert (
-        "EEG of 02, session 1: analysis.toml lists component 3" in text and text.count("lists component") == 1
+        "EEG of 02, session 1: analysis.toml lists component 3" in text
+        and text.count("lists component 3") == 1
     )
     assert "Social Go/No-Go, session 2: band power" in text
     differences = pd.read_csv(RESULTS / "session_differences.tsv", sep="\t")

@@ -181,16 +181,16 @@ def test_ica_refuses_too_few_channels_and_too_little_data(channels, seconds, wor
 
 
 def test_a_component_goes_by_its_label_by_the_eye_channel_or_by_the_labs_list(mixture):
-    chances = np.zeros((15, len(ica.CLASSES)))
-    chances[:, 0] = 1
-    chances[1:5, :3] = (0.1, 0.9, 0), (0.3, 0, 0.7), (0.1, 0.4, 0.5), (0, 0, 1)
+    by_class = np.zeros((15, len(ica.CLASSES)))
+    by_class[:, 0] = 1
+    by_class[1:5, :3] = (0.1, 0.9, 0), (0.3, 0, 0.7), (0.1, 0.4, 0.5), (0, 0, 1)
 
     def removed(eyes, listed, **changes):
-        rows = ica.judge(mixture[-1], chances, eyes, IcaSettings(**changes), ListedComponents(**listed))
+        rows = ica.judge(mixture[-1], by_class, eyes, IcaSettings(**changes), ListedComponents(**listed))
         return {row["component"]: row["reason"] for row in rows if row["removed"]}
 
     assert 0 not in removed(["VEOG"], {})
-    chances[0] = np.eye(len(ica.CLASSES))[-1]
+    by_class[0] = np.eye(len(ica.CLASSES))[-1]
     assert removed([], {}) == dict.fromkeys([1, 3, 4], "ICLabel")
     assert removed(["VEOG"], {"keep": [1, 3], "remove": [9]}) == {0: "eye channel", 4: "ICLabel", 9: "listed"}
     assert removed(["VEOG"], {}, remove=["muscle"]) == {1: "ICLabel"}

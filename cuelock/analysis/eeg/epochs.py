@@ -190,6 +190,8 @@ def _joined(parts: Sequence[Epochs]) -> Epochs:
     eyes = [name for name in parts[0].eyes if all(name in part.eyes for part in parts)]
     events = pd.concat([part.events for part in parts], ignore_index=True)
     events = events.drop_duplicates(EVENT_KEY).sort_values(EVENT_KEY)
+    if len(parts) == 1 and events.index.equals(pd.RangeIndex(len(parts[0].data))):
+        return replace(parts[0], events=events)
     # An epoch at a time, so that no further copy of all of them is needed.
     sources = []
     for part in parts:

@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -189,12 +189,8 @@ def to_mne(found: Decomposition, windows: Epochs, positions: Mapping[str, Sequen
     # MNE's signals are in volts.
     ica.pre_whitener_ = np.full((len(names), 1), 1e-6)
     ica.info, ica.ch_names = mne_info(names, positions, windows.rate_hz), names
-    ica.current_fit, ica.n_components_, ica.n_samples_, ica.reject_ = (
-        "epochs",
-        count,
-        windows.data[:, 0].size,
-        None,
-    )
+    ica.current_fit, ica.reject_ = "epochs", None
+    ica.n_components_, ica.n_samples_ = count, windows.data[:, 0].size
     return ica
 
 
@@ -206,25 +202,25 @@ def probabilities(ica: Any, found: Decomposition, windows: Epochs) -> Floats:
     from mne_icalabel.iclabel import iclabel_label_components
 
     onnxruntime.disable_telemetry_events()
-    some = replace(windows, data=windows.data[:: len(windows.data) // LABELLED_WINDOWS + 1])
-    epochs = mne.EpochsArray(some.data[:, found.rows] * np.float64(1e-6), ica.info)
+    some = windows.data[:: len(windows.data) // LABELLED_WINDOWS + 1]
+    epochs = mne.EpochsArray(some[:, found.rows] * np.float64(1e-6), ica.info)
     return np.asarray(iclabel_label_components(epochs, ica, backend="onnx"), float)
 
 
 def judge(
     found: Decomposition,
-    chances: Floats,
+    by_class: Floats,
     eyes: Sequence[str],
     settings: IcaSettings,
     listed: ListedComponents,
 ) -> list[Row]:
-    """Return a row for each component, with its label and why it is removed, if it is.
+    """Return a row for each component, from its `probabilities`: its label, and why it is removed, if so.
 
     ICLabel sometimes misses the blinks. So a component that follows one of `eyes` is an eye component too,
     unless it is labelled brain: an eye electrode that is not bipolar also has the EEG of its reference.
     """
     rows = []
-    for number, own in enumerate(chances):
+    for number, own in enumerate(by_class):
         label = CLASSES[own.argmax()]
         correlation = max((float(found.eye_correlations[name][number]) for name in eyes), default=None)
         follows_eyes, reason = correlation is not None and correlation >= settings.min_eye_correlation, None

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -36,6 +37,8 @@ def _measure(job: PowerJob, result: PowerResult) -> pipeline.Writers:
             remove, writers, quality = _fit_ica(job, run, result)
         except ica.TooLittleData as reason:
             result.without_ica = " ".join(filter(None, reason.args))
+        # Its memory is needed for the next steps.
+        run = replace(run, for_ica=None)
     epochs = pipeline.clean(job, run, result, next(filter(None, regions), [0])[0], remove)
     result.quality |= quality
     result.lost = [

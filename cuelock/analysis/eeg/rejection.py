@@ -31,8 +31,11 @@ def reject(
     Samples outside `epoch_s` are the margin, which has wider limits.
     """
     scale = np.where(epochs.within(epoch_s or (-np.inf, np.inf)), 1, MARGIN_FACTOR).astype(np.float32)
-    large = (np.abs(epochs.scalp_data) / scale).max(axis=2) > max_amplitude_uv
-    steep = (np.abs(np.diff(epochs.scalp_data)) / scale[1:]).max(axis=2) > max_step_uv
+    large, steep = np.zeros((2, len(epochs.data), len(epochs.scalp)), bool)
+    # An epoch at a time, so that no copy of all of them is needed.
+    for n, epoch in enumerate(epochs.scalp_data):
+        large[n] = (np.abs(epoch) / scale).max(axis=1) > max_amplitude_uv
+        steep[n] = (np.abs(np.diff(epoch)) / scale[1:]).max(axis=1) > max_step_uv
     rejected, by_amplitude = (large | steep).any(axis=1), int(large.any(axis=1).sum())
     channels = Counter(dict(zip(epochs.scalp, (large | steep).sum(axis=0).tolist(), strict=True)))
-    return Rejection(~rejected, by_amplitude, int(rejected.sum()) - by_amplitude, +channels)
+    return Rejection(np.asarray(~rejected), by_amplitude, int(rejected.sum()) - by_amplitude, +channels)

@@ -22,7 +22,7 @@ from cuelock.analysis.power_interface import BandPower
 from cuelock.analysis.runs import Run
 from cuelock.analysis.settings import AnalysisSettings, ErpSettings, ListedComponents, ParticipantSettings
 from cuelock.data.folder import DataFolder
-from cuelock.data.names import in_session, sourcedata_of
+from cuelock.data.names import FIRST_SESSION, in_session, sourcedata_of
 from cuelock.errors import BadInput
 
 CRASHED = "A process was ended from outside, or ran out of memory. Close other programs, and try again."
@@ -157,9 +157,13 @@ def _components(erp: Erp, settings: ErpSettings) -> tuple[dict[str, Component], 
 
 def _process(job: AnyJob) -> ErpResult | PowerResult:
     # Only now are the filters and the readers of recordings needed.
-    from cuelock.analysis.eeg import erp_pipeline, power_pipeline
+    if isinstance(job, ErpJob):
+        from cuelock.analysis.eeg import erp_pipeline
 
-    return erp_pipeline.process(job) if isinstance(job, ErpJob) else power_pipeline.process(job)
+        return erp_pipeline.process(job)
+    from cuelock.analysis.eeg import power_pipeline
+
+    return power_pipeline.process(job)
 
 
 def _results(
@@ -192,13 +196,15 @@ def _names(runs: Sequence[Run], with_task: bool) -> str:
 
 def _unknown_names(runs: Sequence[Run], settings: AnalysisSettings) -> Iterator[str]:
     components = {name: None for run in runs if run.analysis.erp for name in run.analysis.erp.components}
-    for name in sorted(settings.erp.components.keys() - components):
+    for name in sorted(settings.erp.components.keys() - components) if components else ():
         yield f"analysis.toml has [erp.components.{name}], which has no effect. Use: {', '.join(components)}."
     for who in sorted(settings.participants.keys() - {run.participant for run in runs}):
         yield f'analysis.toml has [participants."{who}"], but no such participant was analysed. Check the ID.'
     for who, own in settings.participants.items():
-        tasks = dict.fromkeys(run.task for run in runs if run.participant == who and run.band_power)
-        listed = {task for each in (own, *own.sessions.values()) for task in each.ica}
-        for task in sorted(listed - tasks.keys()):
-            remedy = f"Use: {', '.join(tasks)}." if tasks else "Check the ID."
-            yield f"analysis.toml lists components of {who} in {task}, but no such run has any. {remedy}"
+        for session, listed in ((None, own), *own.sessions.items()):
+            measured = (run for run in runs if run.participant == who and run.band_power)
+            tasks = {run.task: None for run in measured if session in (None, run.session or FIRST_SESSION)}
+            for task in sorted(listed.ica.keys() - tasks):
+                remedy = f"Use: {', '.join(tasks)}." if tasks else "Check the ID and any session."
+                name = in_session(f"{who} in {task}", session)
+                yield f"analysis.toml lists components of {name}, but no such run has any. {remedy}"

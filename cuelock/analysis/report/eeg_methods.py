@@ -30,10 +30,8 @@ def spread(values: Sequence[float], form: str = ".1f", ends: str = "g") -> str:
 
 def signal(title: str, measured: Sequence[RunEeg]) -> Iterator[str]:
     """`measured` has the runs that are left out too."""
-    runs, failed = (
-        [run for run in measured if not run.left_out],
-        sum(bool(run.result.failure) for run in measured),
-    )
+    runs = [run for run in measured if not run.left_out]
+    failed = sum(bool(run.result.failure) for run in measured)
     settings, steps = runs[0].job.settings, [run.result.preparations for run in runs]
     yield (
         f"{title}: the EEG of {count(len(runs), 'participant')} was analysed with MNE-Python "

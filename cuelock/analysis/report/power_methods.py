@@ -5,6 +5,7 @@ from importlib.metadata import version
 
 from cuelock.analysis.eeg import power_group
 from cuelock.analysis.eeg.power_run import RunPower
+from cuelock.analysis.eeg.rejection import MARGIN_FACTOR
 from cuelock.analysis.report import eeg_methods
 from cuelock.analysis.report.eeg_methods import each_once, spread
 from cuelock.analysis.report.phrases import count, milliseconds
@@ -16,7 +17,11 @@ def power_methods(group: Group, title: str) -> Iterator[str]:
         return
     measured = [run.band_power for run in group.runs if run.band_power]
     cleaning = [*eeg_methods.signal(title, measured), eeg_methods.epochs(runs), *_ica(runs)]
-    yield " ".join([*cleaning, *eeg_methods.rejection(runs, "Each epoch's mean from {} was subtracted.")])
+    cleaning += eeg_methods.rejection(runs, "Each epoch's mean from {} was subtracted.")
+    margin = (
+        f"The rejection also covered a margin around each epoch, with {MARGIN_FACTOR} times those limits."
+    )
+    yield " ".join([*cleaning, margin])
     yield " ".join([*_power(runs), *_clusters(group, runs[0])])
 
 
@@ -44,7 +49,7 @@ def _ica(runs: Sequence[RunPower]) -> Iterator[str]:
         return
     settings = runs[0].job.ica
     labelled = (
-        "They were classified by ICLabel (Pion-Tonachini et al., 2019; "
+        "The components were classified by ICLabel (Pion-Tonachini et al., 2019; "
         f"MNE-ICALabel {version('mne-icalabel')})"
     )
     rules = [
