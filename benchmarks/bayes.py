@@ -27,8 +27,8 @@ from cuelock.analysis.bayes import arviz, jax
 from cuelock.analysis.bayes.posterior import hierarchy_of, posterior_of
 from cuelock.analysis.bayes.sampling import Job, sample
 from cuelock.analysis.settings import BayesSettings
-from experiments.analysis.gonogo.single_trial import CONFLICT
 from tasks.gonogo.models import M1, M2, M3, M4a
+from tasks.gonogo.settings import CONFLICT
 
 MODELS = {"M1": M1, "M2": M2, "M3": M3, "M4a": M4a}
 CHAINS, BATCHES = 2, 10

@@ -6,7 +6,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from cuelock.analysis.erp_interface import Component, Contrast, Erp, SimulatedEffect, Slope
-from cuelock.analysis.interface import Analysis, Comparison, Correlation, Effect, Figure, Flag, Mean, Table
+from cuelock.analysis.interface import (
+    Analysis,
+    Comparison,
+    Correlation,
+    Effect,
+    Figure,
+    Finding,
+    Flag,
+    Mean,
+    Table,
+)
 from cuelock.analysis.power_interface import BandContrast, BandPower, Correlate, SimulatedRhythm
 from cuelock.analysis.runs import Group, Run
 from cuelock.cli.main import launch
@@ -23,7 +33,7 @@ from tasks.steps import Ask, Miss, Screen, Show
 from tasks.task import Column, Marker, Plan, Task
 
 if TYPE_CHECKING:
-    from cuelock.analysis import importing, stats
+    from cuelock.analysis import findings, importing, stats
     from cuelock.analysis.report import charts, phrases
     from cuelock.analysis.results import Results
 
@@ -52,6 +62,7 @@ __all__ = [
     "Erp",
     "Experiment",
     "Figure",
+    "Finding",
     "Fixation",
     "Flag",
     "Gap",
@@ -84,6 +95,7 @@ __all__ = [
     "Timing",
     "analyse",
     "charts",
+    "findings",
     "importing",
     "launch",
     "phrases",
@@ -92,6 +104,7 @@ __all__ = [
 # The modules for writing an analysis are loaded on first use, which keeps their libraries out of a run.
 _MODULES = {
     "charts": "report.charts",
+    "findings": "findings",
     "importing": "importing",
     "phrases": "report.phrases",
     "stats": "stats",

@@ -105,6 +105,31 @@ class Correlation:
 
 
 @dataclass(frozen=True)
+class Finding:
+    """One of the main results, for the top of the report. `cuelock.findings` makes them from the tables.
+
+    Parameters
+    ----------
+    meaning : str
+        What was tested.
+    estimate : str
+        This study's result, in a few words and numbers.
+    sign : 1, 0 or -1
+        The effect's direction in this study, or 0 if it was not found.
+    paper : str
+        The paper's result, if there is a paper.
+    expected_sign : 1, 0 or -1
+        The direction that the paper found, or that the theory predicts.
+    """
+
+    meaning: str
+    estimate: str
+    sign: int
+    paper: str
+    expected_sign: int
+
+
+@dataclass(frozen=True)
 class Figure:
     """A figure for the report, which is also saved as SVG and PNG.
 
@@ -267,6 +292,15 @@ class Analysis:
     def prediction_figures(self, group: Group) -> Iterable[Figure]:
         """Yield figures of the data beside the models. Here the predictions are the Bayesian fits'."""
         return ()
+
+    def findings(self, group: Group, tables: Mapping[str, DataFrame]) -> Iterable[Finding]:
+        """Yield the main results. `tables` has the task's rows of `effects` and the other group tables.
+
+        By default, they are the effects that have an expected direction.
+        """
+        from cuelock.analysis.findings import expected_effects
+
+        return expected_effects(tables)
 
     def group_tables(self, group: Group) -> Mapping[str, Iterable[Row]]:
         """Return the group's rows for further tables, by table."""

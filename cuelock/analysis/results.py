@@ -15,11 +15,11 @@ from cuelock.analysis.settings import Inclusion
 from cuelock.data.files import MISSING, escape_formula
 
 COMMON_TABLES = (
-    *("left_out", "quality", "fits", "model_comparison", "parameters", "effects", "correlations"),
+    *("findings", "left_out", "quality", "fits", "model_comparison", "parameters", "effects", "correlations"),
     *("recovery", "recovery_summary", "power"),
     *("session_differences", "reliability", "group_differences", "group_by_session"),
     *("posterior", "participant_posterior", "bayes_comparison", "bayes_diagnostics", "bayes_values"),
-    *("bayes_means", "bayes_correlations", "bayes_recovery_summary"),
+    *("bayes_means", "bayes_correlations", "bayes_model_pairs", "bayes_recovery_summary"),
 )
 PARADIGM_TABLES = ("measures", "trials", "values")
 

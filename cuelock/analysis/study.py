@@ -5,7 +5,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import replace
+from dataclasses import asdict, replace
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -127,6 +127,7 @@ def analyse(
         notes += bayesian.notes
         for name, row in bayesian.rows:
             rows[name].append(row)
+    rows["findings"] = [row for group in groups for row in _findings(group, rows)]
     tables = {name: pool(runs, name) for name in dict.fromkeys(name for run in runs for name in run.tables)}
     unused = [] if any(run.session for run in runs) else [SESSION]
     tables |= {name: pd.DataFrame(own).drop(columns=unused, errors="ignore") for name, own in rows.items()}
@@ -240,6 +241,14 @@ def _group_rows(group: Group) -> Iterator[tuple[str, Row]]:
     yield from ((name, row) for name, rows in tables.items() for row in rows)
     simulated = all(run.header.get("player") for run in group.runs)
     yield from _test_rows(_tests(group), len(group.runs) if simulated else 0)
+
+
+def _findings(group: Group, rows: Mapping[str, Sequence[Row]]) -> Iterator[Row]:
+    keys = {"task": group.task, SESSION: group.session}
+    own = {name: [row for row in table if keys.items() <= row.items()] for name, table in rows.items()}
+    tables = {name: pd.DataFrame(table) for name, table in own.items() if table}
+    for finding in group.analysis.findings(group, tables):
+        yield keys | asdict(finding)
 
 
 def _test_rows(tests: Iterable[Effect | Correlation], players: int = 0) -> Iterator[tuple[str, Row]]:

@@ -4,6 +4,7 @@ import math
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import combinations
 from pathlib import Path
 from typing import Any
 
@@ -157,6 +158,16 @@ def comparison_rows(posteriors: Mapping[str, Posterior]) -> Iterator[Row]:
                 _error_of_sum(difference),
             )
         yield row | {"p_waic": own.p_waic.sum(), "high_pareto_k": int((own.pareto_k > MOST_PARETO_K).sum())}
+
+
+def pair_rows(posteriors: Mapping[str, Posterior]) -> Iterator[Row]:
+    """Yield the rows of `bayes_model_pairs`: how much better each model is than each earlier one."""
+    for simple, rich in combinations(posteriors, 2):
+        row: Row = {"model": rich, "against": simple}
+        for name in ("waic", "loo"):
+            gain = posteriors[simple].choices[name] - posteriors[rich].choices[name]
+            row[f"{name}_gain"], row[f"{name}_gain_se"] = gain.sum(), _error_of_sum(gain)
+        yield row
 
 
 def _error_of_sum(terms: pd.Series) -> float:

@@ -10,7 +10,7 @@ from multiprocessing import get_context
 
 import pandas as pd
 
-from cuelock.analysis.bayes.posterior import comparison_rows, hierarchy_of, posterior_of
+from cuelock.analysis.bayes.posterior import comparison_rows, hierarchy_of, pair_rows, posterior_of
 from cuelock.analysis.bayes.sampling import ATTEMPTS, Density, Job, Sample, sample
 from cuelock.analysis.bayes.scores import density_of, usable_scores
 from cuelock.analysis.interface import Comparison, Correlation, Mean
@@ -97,6 +97,7 @@ def analyse(
             progress(done, total)
         for group in large:
             results.add("bayes_comparison", group.task, group.session, comparison_rows(group.posteriors))
+            results.add("bayes_model_pairs", group.task, group.session, pair_rows(group.posteriors))
 
         tests = [
             (group.task, group.session, test) for group in large for test in group.analysis.bayes_tests(group)

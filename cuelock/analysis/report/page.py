@@ -19,6 +19,7 @@ from cuelock.analysis.report.differences import group_figures, group_tables, ret
 from cuelock.analysis.report.eeg import eeg_paragraphs, eeg_sections, has_eeg, without_eeg
 from cuelock.analysis.report.figures import recovery_figures, saved, styled
 from cuelock.analysis.report.methods import comparison_methods, methods
+from cuelock.analysis.report.overview import main_results, usable_data
 from cuelock.analysis.report.phrases import count
 from cuelock.analysis.report.tables import Tables, measures_table, of_session, result_tables
 from cuelock.analysis.runs import Group, Run
@@ -108,6 +109,8 @@ def render(
         source=source.resolve().name,
         modes={run.header.get("mode") for run in runs},
         few_trials=max(len(run.rows) for run in runs) < FEWEST_CHOICES,
+        usable=[*usable_data(runs, tables, titles)],
+        findings=[*main_results(groups, tables, titles)],
         notes=notes,
         inclusion=describe_rules(inclusion),
         left_out=tables["left_out"].fillna("").to_dict("records") if "left_out" in tables else [],

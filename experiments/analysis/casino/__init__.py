@@ -23,6 +23,7 @@ class CasinoAnalysis(cl.Analysis):
     tests = staticmethod(group_results.tests)
     figures = staticmethod(group_results.figures)
     prediction_figures = staticmethod(group_results.prediction_figures)
+    findings = staticmethod(paper.main_results)
     report_tables = staticmethod(group_results.report_tables)
 
     def title(self, run: cl.Run) -> str:

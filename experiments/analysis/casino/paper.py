@@ -1,9 +1,10 @@
 """The casino paper's values, and the methods text."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
-from cuelock import Run, phrases
+from cuelock import Finding, Group, Run, findings, phrases
 from tasks.casino.models import PULLS
 from tasks.casino.settings import SIDES, SLOTS
 
@@ -40,6 +41,34 @@ ANALYSIS = (
     "±1, points as 1 or 0, and one machine state for each casino. Only the ratio of β to τ can be "
     "estimated; AIC keeps the paper's 3 and 6 parameters."
 )
+# For each effect: its words, the result of the paper's Experiment 1, and that result's sign.
+RESULTS = {
+    "stay/casino/casino_result": ("Casino stays follow the casino's outcome", "Found", 1),
+    "stay/casino/slot_result": ("Casino stays follow the points", "Not found", 0),
+    "stay/machine/slot_result": ("Machine stays follow the points", "Found", 1),
+    "stay/machine_5_points/casino_result": (
+        "Machine stays follow the casino's outcome (5-point trials)",
+        "Not found, in all trials",
+        0,
+    ),
+    "erp/rewp/slots": ("Reward positivity at the machines, bad − good (µV)", "−4.23 (SD 2.85)", -1),
+    "erp/rewp/casino": ("Reward positivity at the casino's outcome (µV)", "−0.34 (SD 2.15)", 0),
+    "erp/rewp/after_good_bad": (
+        "At the second machine, after a good − after a bad first (µV)",
+        "−3.07 (SD 3.90)",
+        -1,
+    ),
+    "erp/p3/predictability": ("P3, unpredictable − predictable outcome (µV)", "Positive, F(1, 23) = 77.5", 1),
+}
+
+
+def main_results(group: Group, tables: Mapping[str, Any]) -> Iterator[Finding]:
+    """The reversed casino has the same predictions, and is not set beside Experiment 1's numbers."""
+    meaning = "The hierarchical model is better than the flat one"
+    found = [*findings.better_model(tables, "hierarchical", "flat", meaning, "37 AIC a person")]
+    found += [each for name, result in RESULTS.items() for each in findings.effect(tables, name, *result)]
+    for finding in found:
+        yield finding if group.runs[0].settings["good_points"] else replace(finding, paper="")
 
 
 def methods(runs: Sequence[Run]) -> Iterator[str]:

@@ -28,6 +28,7 @@ class GoNoGoAnalysis(cl.Analysis):
     tests = staticmethod(group_results.tests)
     figures = staticmethod(group_results.figures)
     comparisons = staticmethod(group_results.comparisons)
+    findings = staticmethod(paper.main_results)
     methods = staticmethod(paper.methods)
     departures = staticmethod(paper.departures)
     import_table = staticmethod(importer.import_table)

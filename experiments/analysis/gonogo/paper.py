@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from cuelock import Run, phrases
+from cuelock import Finding, Group, Run, findings, phrases
 from experiments.analysis.gonogo import single_trial
+from experiments.analysis.gonogo.measures import INDICES, version
 from tasks.gonogo.cues import ORIGINAL_SHAPES
 from tasks.gonogo.settings import CONDITIONS
 from tasks.settings import ends
@@ -25,6 +26,14 @@ VALUES = {
     "social": BOTH
     | {"women": ("the number of female faces was", 18), "men": ("the number of male faces was", 18)},
 }
+# The span of the 95% intervals of both versions' group means.
+INDEX_RESULTS = {"ri": "0.54 to 0.67", "ps": "0.57 to 0.78", "ppb": "0.57 to 0.76"}
+WAIC = {
+    "social": {"M1": 4092, "M2": 3661, "M3": 3373, "M4a": 3358},
+    "monetary": {"M1": 3525, "M2": 3014, "M3": 2747, "M4a": 2697},
+}
+PI_WITH_PPB = {"social": 0.77, "monetary": 0.74}
+CLUSTERS = {"social": ("alpha", "20–268 ms"), "monetary": ("theta", "200–528 ms")}
 BETWEEN_BREAKS_S = (60, 90)
 ANALYSIS = (
     "Go/No-Go choices were fitted with Q-learning (M1), an added go bias b (M2) and an added Pavlovian "
@@ -39,6 +48,34 @@ BAYES = (
     "varying intercepts and slopes, which were integrated out. The measurement errors of the bias indices "
     "were binomial, and that of π was its posterior SD."
 )
+
+
+def main_results(group: Group, tables: Mapping[str, Any]) -> Iterator[Finding]:
+    """A table from elsewhere may not say its version. It is then set beside both of the paper's."""
+    own = version(group.runs[0])
+    versions = [own] if own else [*WAIC]
+    for name, title in INDICES.items():
+        yield from findings.effect(tables, name, f"{title} is above 0.5", INDEX_RESULTS[name], 1, null=0.5)
+    for simple, rich, meaning in (
+        ("M1", "M2", "A go bias improves the model (M2 over M1)"),
+        ("M2", "M3", "A Pavlovian bias improves it (M3 over M2)"),
+        ("M3", "M4a", "Single-trial EEG power improves it (M4a over M3)"),
+    ):
+        gains = " or ".join(str(WAIC[each][simple] - WAIC[each][rich]) for each in versions)
+        yield from findings.better_model(tables, rich, simple, meaning, f"{gains} WAIC")
+    yield from findings.parameter(
+        tables, "M4a", "rho", "More power, less Pavlovian bias (ρ in M4a)", "Below 0", -1
+    )
+    r = " or ".join(str(PI_WITH_PPB[each]) for each in versions)
+    yield from findings.correlation(tables, "pi/ppb", "The fitted bias π goes with ppb", f"r = {r}", 1)
+    if own:
+        band, span = CLUSTERS[own]
+        yield from findings.cluster(
+            tables, "conflict", band, f"Conflict changes {band} power", "No cluster", 0
+        )
+        for test, measure, paper in (("ppb", "ppb", f"Negative, {span}"), ("pi", "π", "Negative")):
+            meaning = f"Less {band} power in conflict goes with a higher {measure}"
+            yield from findings.cluster(tables, test, band, meaning, paper, -1)
 
 
 def _has_breaks(settings: Mapping[str, Any]) -> bool:

@@ -6,8 +6,8 @@ from statistics import fmean, stdev
 
 from cuelock import BadInput, Run
 from experiments.analysis.gonogo.measures import version, with_outcome
+from tasks.gonogo.settings import CONFLICT
 
-CONFLICT = ("go_to_avoid", "nogo_to_win")
 # The regressors of the paper's winning models.
 WINNERS = {
     "social": {"band": "alpha", "region": "frontocentral", "window": "early"},

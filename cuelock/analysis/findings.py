@@ -1,0 +1,121 @@
+"""Main results for the top of the report, as `cuelock.findings`.
+
+Each function reads one result off a task's tables, and yields nothing if the study does not have it. A result
+that also has a Bayesian estimate is given as that.
+"""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from cuelock.analysis.interface import Finding
+from cuelock.analysis.stats import LEVEL
+
+Tables = Mapping[str, pd.DataFrame]
+SIGNS = {"positive": 1, "negative": -1, "absent": 0}
+# A difference in WAIC decides between two models if it is this many standard errors.
+DECISIVE_ERRORS = 2
+
+
+def _rows(tables: Tables, table: str, **values: str) -> list[Any]:
+    rows = tables[table].to_dict("records") if table in tables else []
+    return [row for row in rows if values.items() <= row.items()]
+
+
+def _interval(estimate: float, low: float, high: float) -> str:
+    """Give two digits of the interval's width."""
+    places = max(0, 1 - int(np.floor(np.log10(high - low))))
+    return "{:z.{n}f} [{:z.{n}f}, {:z.{n}f}]".format(estimate, low, high, n=places).replace("-", "−")
+
+
+def _side(low: float, high: float, null: float = 0) -> int:
+    return int(low > null) - int(high < null)
+
+
+def effect(
+    tables: Tables,
+    name: str,
+    meaning: str,
+    paper: str,
+    expected_sign: int,
+    *,
+    scale: float = 1,
+    null: float = 0,
+) -> Iterator[Finding]:
+    """Yield the mean `name`. A row of `effects` is multiplied by `scale`, and `null` is added to it."""
+    for row in _rows(tables, "bayes_means", measure=name):
+        ends = row["hdi_low"], row["hdi_high"]
+        yield Finding(meaning, _interval(row["mean"], *ends), _side(*ends, row["null"]), paper, expected_sign)
+        return
+    for row in _rows(tables, "effects", effect=name):
+        if pd.notna(row["p"]):
+            estimate = _interval(*(null + scale * row[key] for key in ("estimate", "low", "high")))
+            yield Finding(meaning, estimate, _side(row["low"], row["high"]), paper, expected_sign)
+
+
+def expected_effects(tables: Tables) -> Iterator[Finding]:
+    """Yield each effect that has an expected direction, apart from the comparisons of models by AIC."""
+    for row in _rows(tables, "effects"):
+        if row["expected"] in SIGNS and not row["effect"].startswith("aic/"):
+            yield from effect(tables, row["effect"], row["meaning"], "", SIGNS[row["expected"]])
+
+
+def correlation(tables: Tables, name: str, meaning: str, paper: str, expected_sign: int) -> Iterator[Finding]:
+    """Yield the robust correlation `name`, or else Spearman's."""
+    for row in _rows(tables, "bayes_correlations", correlation=name):
+        ends = row["hdi_low"], row["hdi_high"]
+        yield Finding(meaning, f"r = {_interval(row['mean'], *ends)}", _side(*ends), paper, expected_sign)
+        return
+    for row in _rows(tables, "correlations", correlation=name):
+        if pd.notna(row["rho_p"]):
+            estimate = f"Spearman's ρ = {row['rho']:z.2f}, {_p(row['rho_p'])}".replace("-", "−")
+            yield Finding(
+                meaning, estimate, int(np.sign(row["rho"]) * (row["rho_p"] < LEVEL)), paper, expected_sign
+            )
+
+
+def better_model(tables: Tables, rich: str, simple: str, meaning: str, paper: str) -> Iterator[Finding]:
+    """Yield how much better `rich` is than `simple`, which must be the model that it is tested against."""
+    for row in _rows(tables, "bayes_model_pairs", model=rich, against=simple):
+        gain, error = row["waic_gain"], row["waic_gain_se"]
+        estimate = f"{gain:z.0f} WAIC (SE {error:.0f})".replace("-", "−")
+        yield Finding(meaning, estimate, int(np.sign(gain) * (abs(gain) > DECISIVE_ERRORS * error)), paper, 1)
+        return
+    for row in _rows(tables, "effects", effect=f"aic/{rich}"):
+        if pd.notna(row["p"]):
+            estimate = f"{_interval(row['estimate'], row['low'], row['high'])} AIC a person"
+            yield Finding(meaning, estimate, _side(row["low"], row["high"]), paper, 1)
+
+
+def parameter(
+    tables: Tables, model: str, name: str, meaning: str, paper: str, expected_sign: int
+) -> Iterator[Finding]:
+    """Yield a group parameter of a Bayesian fit."""
+    for row in _rows(tables, "posterior", model=model, parameter=name):
+        ends = row["hdi_low"], row["hdi_high"]
+        yield Finding(meaning, _interval(row["mean"], *ends), _side(*ends), paper, expected_sign)
+
+
+def cluster(
+    tables: Tables, test: str, band: str, meaning: str, paper: str, expected_sign: int
+) -> Iterator[Finding]:
+    """Yield a cluster test's strongest cluster."""
+    if not _rows(tables, "clusters", test=test):
+        return
+    best = max(
+        _rows(tables, "clusters", test=test, band=band), key=lambda row: abs(row["mass"]), default=None
+    )
+    if best and best["p"] < LEVEL:
+        sign, span = int(np.sign(best["mass"])), f"{1e3 * best['start_s']:.0f}–{1e3 * best['end_s']:.0f} ms"
+        estimate = f"{'Positive' if sign > 0 else 'Negative'}, about {span}, {_p(best['p'])}"
+        yield Finding(meaning, estimate, sign, paper, expected_sign)
+    else:
+        yield Finding(
+            meaning, f"Largest cluster: {_p(best['p'])}" if best else "No cluster", 0, paper, expected_sign
+        )
+
+
+def _p(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
