@@ -1,54 +1,64 @@
-"""Time the commands that open no window, beside importing PsychoPy: python -m benchmarks.commands"""
+"""Time the commands that open no window, on a small study and one ten times as large.
 
-import argparse
+python -m benchmarks.commands
+"""
+
 import shutil
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
-from statistics import median
 
 from benchmarks.timing_report import table
 
-JOURNAL = "simulated/sourcedata/sub-01/sub-01_task-casino.jsonl"
-LONG = "long/sourcedata/sub-01/sub-01_task-casino.jsonl"
-COMMANDS = {
-    "--help": 3,
-    "codes casino": 3,
-    "run casino --participant 01 --set blocks=many": 3,
-    "simulate casino -n {count}": 1,
-    f"replay {JOURNAL}": 3,
-    "simulate casino --set blocks=100 --data long": 1,
-    f"replay {LONG}": 1,
-}
+JOURNAL = "sourcedata/sub-01/sub-01_task-casino.jsonl"
+# What is timed, its small size and that size's unit, and the command. They run in this order, in one folder.
+COMMANDS = [
+    ("`simulate gonogo`", 10, "participants", "simulate gonogo -n {} --seed 1 --data data"),
+    ("`analyse`", 10, "participants", "analyse data"),
+    ("`analyse --bayes`", 10, "participants", "analyse data --bayes"),
+    ("`exclude`", 10, "participants", "exclude 02 --reason moved --data data"),
+    ("`simulate casino --eeg`", 2, "participants", "simulate casino -n {} --eeg --seed 1 --data eeg"),
+    ("`analyse`, with ERPs", 2, "participants", "analyse eeg"),
+    ("`anonymise`", 2, "participants", "anonymise eeg"),
+    ("", 4, "blocks", "simulate casino --set blocks={} --seed 1 --data long"),
+    ("`replay`", 4, "blocks", f"replay long/{JOURNAL}"),
+    (
+        "`align`, of a table",
+        4,
+        "blocks",
+        f"align long/{JOURNAL} long/sub-01/beh/sub-01_task-casino_events.tsv",
+    ),
+]
 
 
-def seconds(command: list[str], folder: str, repeats: int) -> float:
-    times = []
-    for _ in range(repeats):
-        started = time.perf_counter()
-        done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
-        times.append(time.perf_counter() - started)
-        if done.returncode != 2 * ("blocks=many" in command):
-            sys.exit(done.stderr)
-    return median(times)
+def seconds(command: list[str], folder: str) -> float:
+    started = time.perf_counter()
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(done.stderr)
+    return time.perf_counter() - started
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("-n", type=int, default=1000, help="how many participants to simulate")
-    count = parser.parse_args().n
-    cuelock = shutil.which("cuelock", path=Path(sys.executable).parent) or "cuelock"
-    with tempfile.TemporaryDirectory() as folder:
+    cuelock, rows = shutil.which("cuelock", path=Path(sys.executable).parent) or "cuelock", []
+    with tempfile.TemporaryDirectory() as small, tempfile.TemporaryDirectory() as large:
         # What every PsychoPy script pays before its first line. This part of it needs no screen.
-        peer_s = seconds([sys.executable, "-c", "from psychopy import core, data"], folder, 3)
-        rows = [["`from psychopy import core, data`", f"{peer_s:.2f}", "1"]]
-        for template, repeats in COMMANDS.items():
-            words = template.format(count=count)
-            own_s = seconds([cuelock, *words.split()], folder, repeats)
-            rows.append([f"`{words}`", f"{own_s:.2f}", f"{own_s / peer_s:.2f}"])
-    print(table(["Command", "Seconds", "× the import"], rows))
+        peer_s = min(
+            seconds([sys.executable, "-c", "from psychopy import core, data"], small) for _ in range(2)
+        )
+        help_s = seconds([cuelock, "--help"], small)
+        print(f"Importing PsychoPy: {peer_s:.2f} s. cuelock --help: {help_s:.2f} s.")
+        for name, size, unit, command in COMMANDS:
+            times_s = [
+                seconds([cuelock, *command.format(size * factor).split()], folder)
+                for factor, folder in ((1, small), (10, large))
+            ]
+            if name:
+                rows.append([name, f"{size} {unit}", *(f"{each:.1f}" for each in times_s)])
+                print(*rows[-1], file=sys.stderr)
+    print(table(["Command", "Small study", "Seconds", "Ten times as large"], rows))
 
 
 if __name__ == "__main__":

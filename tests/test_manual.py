@@ -57,7 +57,7 @@ def case(page):
 def test_each_command_works(page, lab):
     for program, *words in commands(page):
         if program == "python":
-            small = ["--trials=4", "--only=No-Go, parallel"] if "benchmarks.timing" in words else ["-n2"]
+            small = ["--trials=4", "--only=No-Go, parallel"]
             need("Xvfb", "gcc")
             subprocess.run([sys.executable, *words, *small], cwd=ROOT, check=True)
         elif words[0] == "run" or "--watch" in words:
@@ -70,13 +70,18 @@ def test_each_command_works(page, lab):
         subprocess.run([sys.executable, "-c", script], cwd=lab, check=True)
 
 
+def anchors(page):
+    headings = re.findall(r"(?m)^#+ (.*)", page.read_text("utf-8"))
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_a_page_is_up_to_date_and_its_links_exist(page):
     text = page.read_text("utf-8")
     assert text == generated(page), "run: python -m docs.generate"
-    assert [
-        link for link in re.findall(r"\]\((?!http)([\w./-]+)", text) if not (page.parent / link).exists()
-    ] == []
+    for name, heading in re.findall(r"\]\((?!http)([\w./-]*)#?([\w-]*)\)", text):
+        target = page.parent / name if name else page
+        assert target.exists() and (not heading or heading in anchors(target)), f"{name}#{heading}"
     assert page == PAGES[0] or f"docs/{page.name}" in PAGES[0].read_text("utf-8")
 
 
