@@ -94,6 +94,8 @@ class Correlation:
         The two measures, indexed by participant.
     x_errors, y_errors : pandas.Series, optional
         Each value's standard error, for `Analysis.bayes_tests`.
+    labels : tuple of str, optional
+        The names of x and y, for the figure of a Bayesian estimate.
     """
 
     name: str
@@ -102,6 +104,7 @@ class Correlation:
     y: Series
     x_errors: Series = None
     y_errors: Series = None
+    labels: tuple[str, str] = ("", "")
 
 
 @dataclass(frozen=True)

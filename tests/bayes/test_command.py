@@ -78,6 +78,8 @@ def test_a_table_with_eeg_gives_posteriors_criteria_predictions_statistics_and_d
     )
     assert [*table("bayes_values", "model").p_choice.M4a] == pytest.approx([*np.exp(terms).mean(axis=(0, 1))])
 
+    assert table("bayes_model_pairs", "model").waic_gain.M4a == pytest.approx(compared.waic_difference.M1)
+
     means = table("bayes_means", "measure")
     assert means.hdi_low["log_rt/valence"] < 0.12 < means.hdi_high["log_rt/valence"]
     assert means["mean"].ppb == pytest.approx(table("gonogo_measures", "participant").ppb.mean(), abs=0.003)

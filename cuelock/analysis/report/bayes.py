@@ -97,6 +97,11 @@ def _tables(tables: Tables, task: str, session: str | None, titles: Mapping[str,
     own = dict(of_session(tables, session))
     if "bayes_comparison" in own:
         own["bayes_comparison"] = own["bayes_comparison"].replace({"model": titles})
+    # The report's own rounding suits a column of one size, and would hide whether R-hat is under its limit.
+    for name, columns in (("bayes_means", ["mean", *HDI]), ("bayes_diagnostics", ["r_hat"])):
+        if name in own:
+            exact = own[name][columns].map(lambda value: f"{value:z.3f}".replace("-", "−"))
+            own[name] = own[name].assign(**exact)
     return [*layout_tables(LAYOUTS, own, task)]
 
 
@@ -204,10 +209,10 @@ def _test_figures(results: BayesianResults, task: str, session: str | None) -> I
             left.errorbar(
                 values[0], values[1], errors[1], errors[0], "o", color=charts.BLUE, ms=3.5, elinewidth=0.5
             )
-            left.set_title(correlation.meaning)
+            left.set(title=correlation.meaning, xlabel=correlation.labels[0], ylabel=correlation.labels[1])
             _density(right, "Posterior of r", draws["r"].values.ravel(), 0)
             right.set_xlim(-1, 1)
-            caption = "Each participant's scores with their standard errors. The first named is horizontal."
+            caption = "The scores with their standard errors, and the posterior of their correlation."
             yield Figure(f"bayes-{correlation.name}", left, caption)
 
 

@@ -22,18 +22,20 @@ def tests(group: cl.Group) -> Iterator[cl.Mean | cl.Correlation]:
     if "M3" in group.posteriors:
         pi = group.posteriors["M3"].participants("pi")
         ppb, error = group.measures.ppb, index_errors(group).ppb
-        yield cl.Correlation("pi/ppb", "ppb with Pavlovian bias π (M3)", ppb, pi.mean(), error, pi.std())
+        meaning = "Pavlovian bias π (M3) with ppb"
+        yield cl.Correlation("pi/ppb", meaning, ppb, pi.mean(), error, pi.std(), ("ppb", "π in M3"))
 
 
 def version_tests(social: cl.Group, monetary: cl.Group) -> Iterator[cl.Correlation]:
     for name, title in INDICES.items():
         yield cl.Correlation(
             name,
-            f"{title}: monetary with social",
+            f"{title}: social with monetary",
             monetary.measures[name],
             social.measures[name],
             index_errors(monetary)[name],
             index_errors(social)[name],
+            ("Monetary", "Social"),
         )
 
 
