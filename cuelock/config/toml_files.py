@@ -3,9 +3,9 @@
 import difflib
 import re
 import tomllib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypeVar, get_args
+from typing import Any, TypeVar, get_args, get_origin
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
@@ -102,7 +102,7 @@ def _explain(model: type[BaseModel], error: ErrorDetails, source_of: Callable[[s
 
 
 def _suggest(model: type[BaseModel], key: str, name: str) -> str:
-    known = sorted(set(setting_names(model)))
+    known = sorted(set(setting_names(model, name.split("."))))
     names = [full.rpartition(".")[2] for full in known]
     if not (nearest := nearest_name(key, names)):
         section = re.sub(r"\.\d+\.\w+$", "", name.rpartition(".")[0])
@@ -115,10 +115,14 @@ def _suggest(model: type[BaseModel], key: str, name: str) -> str:
     return f"Did you mean {best}?"
 
 
-def setting_names(annotation: Any, prefix: str = "") -> Iterator[str]:
+def setting_names(annotation: Any, typed: Sequence[str] = (), prefix: str = "") -> Iterator[str]:
+    """Where the user names a section, as in [participants."07"], its name is taken from `typed`."""
+    depth = prefix.count(".")
+    if get_origin(annotation) is dict and typed[depth + 1 :] and prefix == ".".join([*typed[:depth], ""]):
+        prefix += f"{typed[depth]}."
     if isinstance(annotation, type) and issubclass(annotation, BaseModel):
         for name, field in annotation.model_fields.items():
             yield prefix + name
-            yield from setting_names(field.annotation, f"{prefix}{name}.")
+            yield from setting_names(field.annotation, typed, f"{prefix}{name}.")
     for inner in get_args(annotation):
-        yield from setting_names(inner, prefix)
+        yield from setting_names(inner, typed, prefix)
