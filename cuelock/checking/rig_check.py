@@ -80,6 +80,9 @@ def check_timing_test(rig: Rig) -> Iterator[Item]:
     elif rig.timing_test:
         cause = "It was measured with another screen or trigger output, so it is not used."
         yield Item("Screen delay", WARNING, cause, "Repeat the timing test.")
+    elif rig.triggers:
+        cause = "It has not been measured, so every ERP will seem late by the monitor's delay."
+        yield Item("Screen delay", WARNING, cause, "Do the timing test before the study.")
 
 
 def check_everything(

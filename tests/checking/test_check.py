@@ -90,3 +90,12 @@ def test_test_pulses_are_each_bit_and_then_each_code_with_zeros_between(monkeypa
     ]
     assert list(received) == [0, *(level for code in codes for level in (code, 0))]
     assert [item.name for item in items if item.result == "sent"] == [f"Code {code}" for code in codes]
+
+
+def test_a_rig_with_triggers_is_warned_until_its_screen_delay_is_measured():
+    rig = {"triggers": [{"kind": "lsl"}]}
+    (untested,) = rig_check.check_timing_test(Rig.model_validate(rig))
+    assert untested.result == "warning" and "timing test" in untested.remedy
+    (tested,) = rig_check.check_timing_test(Rig.model_validate(rig | {"timing_test": {"delay_ms": 20}}))
+    assert tested.result == "ok"
+    assert not [*rig_check.check_timing_test(Rig(triggers=[]))]
