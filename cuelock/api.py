@@ -130,9 +130,9 @@ def analyse(
     Parameters
     ----------
     data : path
-        A data folder, or one table of trials from another program.
+        A study or data folder, or one table of trials from another program.
     settings : path, optional
-        The analysis settings. By default, analysis.toml in the working folder.
+        The analysis settings. By default, analysis.toml in the working folder, or else the study's.
     columns : dict, optional
         For a table, which of its columns has each role: ``{"participant": "ID"}``.
     eeg : bool
@@ -146,6 +146,8 @@ def analyse(
         Each table is a pandas frame, such as ``results.fits``. ``results.write(folder)`` saves the report.
     """
     from cuelock.analysis import study
+    from cuelock.config.study_files import find_data, find_settings
 
-    path = Path(settings) if settings else None
-    return study.analyse(data, settings=path, columns=columns, eeg=eeg, bayes=bayes)
+    source = find_data(Path(data))
+    path = Path(settings) if settings else find_settings(source)
+    return study.analyse(source, settings=path, columns=columns, eeg=eeg, bayes=bayes)

@@ -13,7 +13,7 @@ from cuelock.cli.options import pairs
 
 def analyse(
     data: Annotated[
-        Path, Argument(metavar="DATA", help="A data folder, or one table of trials (CSV or TSV).")
+        Path, Argument(metavar="DATA", help="A study or data folder, or one table of trials (CSV or TSV).")
     ] = Path("data"),
     out: Annotated[
         Path | None,
@@ -40,10 +40,13 @@ def analyse(
     from rich.progress import Progress
 
     from cuelock.analysis import study
+    from cuelock.config.study_files import SETTINGS_NAME, find_data, find_settings
     from cuelock.data.folder import DataFolder
     from cuelock.data.names import in_session
     from cuelock.errors import BadInput
 
+    data = find_data(data)
+    settings = settings or find_settings(data)
     if out is None and data.is_file():
         raise BadInput(f"{data} is a single table.", "Name a folder for its results with --out.")
     with Progress(console=Console(stderr=True)) as bar:
@@ -77,4 +80,5 @@ def analyse(
         f"Participants: {quality.participant.nunique()}{excluded}. "
         f"Runs: {len(quality)} ({quality.problems.count()} flagged in the report)."
     )
+    print(f"Settings: {settings or f'the defaults, since there is no {SETTINGS_NAME}'}")
     print(f"Report: {report}")

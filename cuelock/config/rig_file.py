@@ -16,8 +16,9 @@ def load_rig(path: Path | None, *, needed: bool = True) -> Rig:
         if not needed:
             return Rig(triggers=[])
         raise BadInput(
-            f"There is no {DEFAULT_RIG} here, and a real run needs a rig file.",
-            "Start `cuelock` to set one up, name one with --rig, or try the task with --dry-run.",
+            f"There is no {DEFAULT_RIG} in {Path.cwd()}, and a real run needs a rig file.",
+            "Type the command in the study's folder, or name the file with --rig. In a new study, "
+            "start `cuelock` to set up the rig. `cuelock run --dry-run` needs none.",
         )
     path = path or DEFAULT_RIG
     rig = validate(Rig, read_toml(path), lambda _: str(path))

@@ -288,7 +288,8 @@ class DataFolder:
 
     def _require_known(self, participant: str, session: str | None) -> None:
         if participant not in self.ids and participant not in self.participants().rows:
-            raise BadInput(f"There is no participant {participant} in {self.root}.", "Check the ID.")
+            remedy = "Check the ID." if self.ids else "Type the command in the study's folder, or add --data."
+            raise BadInput(f"There is no participant {participant} in {self.root}.", remedy)
         own = self.sessions_of(participant) if self.sessions else []
         if session and session not in own:
             remedy = f"Choose one of: {', '.join(own)}." if own else "Leave out --session."
