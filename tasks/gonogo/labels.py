@@ -35,7 +35,7 @@ def _yes_no(description: str, default: int | None = None) -> Column:
 
 
 COLUMNS = {
-    "condition": Column("What the shape asks for, and what is at stake", levels=RULES),
+    "condition": Column("The shape's correct action and valence", levels=RULES),
     "shape": Column("The cue", levels={shape: shape.capitalize() for shape in SHAPES + PRACTICE_SHAPES}),
     "go": _yes_no("Whether the key was pressed while the window was open"),
     "rt": Column("From the circle to the press", "s"),
