@@ -1,4 +1,4 @@
-"""Run an experiment program in an emulated EEG lab and time it from outside (see docs/timing.md)."""
+"""Run an experiment program in an emulated EEG lab and time it from outside (see docs/benchmarks.md)."""
 
 from __future__ import annotations
 

@@ -80,7 +80,7 @@ def better_model(tables: Tables, rich: str, simple: str, meaning: str, paper: st
     """Yield how much better `rich` is than `simple`, which must be the model that it is tested against."""
     for row in _rows(tables, "bayes_model_pairs", model=rich, against=simple):
         gain, error = row["waic_gain"], row["waic_gain_se"]
-        estimate = f"{gain:z.0f} WAIC (SE {error:.0f})".replace("-", "−")
+        estimate = f"{gain:z.0f} WAIC (SE {error:.0f}) in {row['n']} people".replace("-", "−")
         yield Finding(meaning, estimate, int(np.sign(gain) * (abs(gain) > DECISIVE_ERRORS * error)), paper, 1)
         return
     for row in _rows(tables, "effects", effect=f"aic/{rich}"):

@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from cuelock.analysis.runs import Run
@@ -82,3 +82,16 @@ def separate_designs(runs: Sequence[Run]) -> list[str]:
 
 def _size(group: Sequence[Run]) -> tuple[int, int]:
     return sum(not run.left_out for run in group), sum(len(run.rows) for run in group)
+
+
+def mixed_screen_delays(runs: Sequence[Run]) -> Iterator[str]:
+    """Yield a note if the screen's delay was added to the EEG's onsets in only some of the runs."""
+    with_eeg = [run for run in runs if not run.left_out and (run.erp or run.band_power)]
+    without = [run for run in with_eeg if not run.header["applied_timing_tests"]]
+    if 0 < len(without) < len(with_eeg):
+        yield (
+            f"The screen's delay was added to the EEG's onsets in {len(with_eeg) - len(without)} of "
+            f"{len(with_eeg)} runs, so the others are shifted against them: "
+            f"{', '.join(dict.fromkeys(run.participant for run in without))}. If they had the same monitor, "
+            "align those recordings again with --rig rig.toml."
+        )

@@ -296,14 +296,12 @@ class Analysis:
         """Yield figures of the data beside the models. Here the predictions are the Bayesian fits'."""
         return ()
 
-    def findings(self, group: Group, tables: Mapping[str, DataFrame]) -> Iterable[Finding]:
+    def findings(self, group: Group, tables: Mapping[str, DataFrame]) -> Iterable[Finding] | None:
         """Yield the main results. `tables` has the task's rows of `effects` and the other group tables.
 
-        By default, they are the effects that have an expected direction.
+        With None, they are the effects that have an expected direction.
         """
-        from cuelock.analysis.findings import expected_effects
-
-        return expected_effects(tables)
+        return None
 
     def group_tables(self, group: Group) -> Mapping[str, Iterable[Row]]:
         """Return the group's rows for further tables, by table."""

@@ -14,7 +14,8 @@ import pandas as pd
 from cuelock.analysis import stats
 from cuelock.analysis.eeg import erp_group, power_group
 from cuelock.analysis.eeg.study import measure_eeg
-from cuelock.analysis.inclusion import separate_designs, unmet_rule
+from cuelock.analysis.findings import expected_effects
+from cuelock.analysis.inclusion import mixed_screen_delays, separate_designs, unmet_rule
 from cuelock.analysis.interface import Comparison, Correlation, Effect
 from cuelock.analysis.journals import find_journals, read_run
 from cuelock.analysis.loading import analysis_of, import_table
@@ -107,7 +108,7 @@ def analyse(
     ]
 
     groups, more = form_groups(runs)
-    notes += more
+    notes += [*more, *mixed_screen_delays(runs)]
     comparisons = list(_comparisons(groups, runs))
     rows: dict[str, list[Row]] = defaultdict(list)
     rows["left_out"] = [
@@ -247,7 +248,8 @@ def _findings(group: Group, rows: Mapping[str, Sequence[Row]]) -> Iterator[Row]:
     keys = {"task": group.task, SESSION: group.session}
     own = {name: [row for row in table if keys.items() <= row.items()] for name, table in rows.items()}
     tables = {name: pd.DataFrame(table) for name, table in own.items() if table}
-    for finding in group.analysis.findings(group, tables):
+    found = group.analysis.findings(group, tables)
+    for finding in expected_effects(tables) if found is None else found:
         yield keys | asdict(finding)
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import cuelock
+from cuelock.analysis.inclusion import mixed_screen_delays
 from tests.analysis import plain
 from tests.analysis.studies import pressing, save
 from tests.folders import SHORT, analysed, change_header, cut, journal, report, result, simulate
@@ -122,3 +123,13 @@ def test_feedback_seen_without_a_keyboard_is_learnt_from(command, protocol):
         parameters = fit[["alpha", "beta", "b", "pi"]].tolist()
         own = plain.nll("M3", rows[:trial], parameters) - plain.nll("M3", rows[: trial - 1], parameters)
         assert fit.nll == pytest.approx(plain.nll("M3", rows, parameters) - own)
+
+
+def test_recordings_with_and_without_the_screens_delay_are_not_pooled_silently():
+    def run(who, tests, erp=True):
+        return cuelock.Run(who, "casino", [], header={"applied_timing_tests": tests}, erp=erp)
+
+    early, late, without_eeg = run("01", []), run("02", [{"delay_ms": 23}]), run("03", [], None)
+    (note,) = mixed_screen_delays([early, late, without_eeg])
+    assert "in 1 of 2 runs" in note and ": 01." in note and "--rig rig.toml" in note
+    assert not [*mixed_screen_delays([late, without_eeg]), *mixed_screen_delays([early, without_eeg])]

@@ -39,6 +39,7 @@ def test_the_reversed_casino_has_the_predictions_without_the_first_experiments_n
     simulate(command, "casino-reversed", 3)
     tasks = dict([*cuelock.analyse("data").findings.groupby("task")])
     assert [*tasks["casino"].expected_sign] == [*tasks["casinoreversed"].expected_sign] == [1, 1, 0, 1, 0]
+    assert "Too few participants" in report(command) and "✓ Not found" not in report(command)
     assert "37 AIC a person" in {*tasks["casino"].paper} and {*tasks["casinoreversed"].paper} == {""}
 
 
@@ -61,6 +62,6 @@ def test_a_cluster_test_is_judged_by_its_largest_cluster_in_that_band(p, sign, w
 
 @pytest.mark.parametrize(("gain", "sign"), [(21, 1), (19, 0), (-21, -1)])
 def test_waic_decides_between_two_models_at_twice_its_standard_error(gain, sign):
-    pairs = pd.DataFrame([{"model": "M3", "against": "M2", "waic_gain": gain, "waic_gain_se": 10}])
+    pairs = pd.DataFrame([{"model": "M3", "against": "M2", "n": 20, "waic_gain": gain, "waic_gain_se": 10}])
     (found,) = cuelock.findings.better_model({"bayes_model_pairs": pairs}, "M3", "M2", "", "")
     assert found.sign == sign

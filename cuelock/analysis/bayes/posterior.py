@@ -163,7 +163,7 @@ def comparison_rows(posteriors: Mapping[str, Posterior]) -> Iterator[Row]:
 def pair_rows(posteriors: Mapping[str, Posterior]) -> Iterator[Row]:
     """Yield the rows of `bayes_model_pairs`: how much better each model is than each earlier one."""
     for simple, rich in combinations(posteriors, 2):
-        row: Row = {"model": rich, "against": simple}
+        row: Row = {"model": rich, "against": simple, "n": len(posteriors[rich].predictions)}
         for name in ("waic", "loo"):
             gain = posteriors[simple].choices[name] - posteriors[rich].choices[name]
             row[f"{name}_gain"], row[f"{name}_gain_se"] = gain.sum(), _error_of_sum(gain)

@@ -150,7 +150,7 @@ def _model_figures(group: Group, tables: Tables) -> Iterator[Figure]:
         "bayes-models",
         left,
         "Left: each model's distance from the best, with its standard error. Right: the choices in ten bins, "
-        "by the predicted probability of their first option. A good model lies on the dotted line.",
+        "by the predicted probability of the first option, such as go. A good model lies on the dotted line.",
     )
 
     best = _waic(group).idxmin()

@@ -9,6 +9,8 @@ from cuelock.data.tables import Row
 
 # By the sign of this study's effect times the expected one, for an effect that is expected.
 VERDICTS = {1: "Found", 0: "Not found", -1: "Opposite"}
+# With fewer participants, an effect that is not found says nothing.
+FEWEST_TO_JUDGE = 5
 
 
 def usable_data(runs: Sequence[Run], tables: Tables, titles: Mapping[str, str]) -> Iterator[Row]:
@@ -36,11 +38,17 @@ def main_results(groups: Sequence[Group], tables: Tables, titles: Mapping[str, s
     """Yield each group's title and findings."""
     for group in groups if "findings" in tables else ():
         rows = of_session(tables, group.session)["findings"]
-        if own := [row | _verdict(row) for row in rows[rows.task == group.task].to_dict("records")]:
+        if own := [
+            row | _verdict(row, len(group.runs)) for row in rows[rows.task == group.task].to_dict("records")
+        ]:
             yield {"title": in_session(titles[group.task], group.session), "rows": own}
 
 
-def _verdict(row: Row) -> Row:
+def _verdict(row: Row, participants: int) -> Row:
     sign, expected = row["sign"], row["expected_sign"]
+    if not sign and participants < FEWEST_TO_JUDGE:
+        return {"verdict": "Too few participants", "style": "hint"}
     words = VERDICTS[sign * expected] if expected else VERDICTS[abs(sign)]
-    return {"verdict": words, "agrees": sign == expected}
+    if sign == expected:
+        return {"verdict": f"✓ {words}", "style": "agrees"}
+    return {"verdict": f"✗ {words}", "style": "flag"}

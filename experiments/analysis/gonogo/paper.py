@@ -62,7 +62,7 @@ def main_results(group: Group, tables: Mapping[str, Any]) -> Iterator[Finding]:
         ("M3", "M4a", "Single-trial EEG power improves it (M4a over M3)"),
     ):
         gains = " or ".join(str(WAIC[each][simple] - WAIC[each][rich]) for each in versions)
-        yield from findings.better_model(tables, rich, simple, meaning, f"{gains} WAIC")
+        yield from findings.better_model(tables, rich, simple, meaning, f"{gains} WAIC in 20 people")
     yield from findings.parameter(
         tables, "M4a", "rho", "More power, less Pavlovian bias (ρ in M4a)", "Below 0", -1
     )
