@@ -1,5 +1,6 @@
 """Each step towards band power by itself, against a library's version or a known answer."""
 
+import sys
 from dataclasses import replace
 
 import mne
@@ -18,6 +19,7 @@ from cuelock.analysis.eeg.infomax import extended_infomax
 from cuelock.analysis.eeg.rejection import reject
 from cuelock.analysis.settings import IcaSettings, ListedComponents, ParticipantSettings
 from cuelock.eeg_simulation.background import CAP
+from cuelock.errors import BadInput
 
 POSITIONS = template_positions("colin27_1005")
 
@@ -194,6 +196,12 @@ def test_a_component_goes_by_its_label_by_the_eye_channel_or_by_the_labs_list(mi
     assert removed([], {}) == dict.fromkeys([1, 3, 4], "ICLabel")
     assert removed(["VEOG"], {"keep": [1, 3], "remove": [9]}) == {0: "eye channel", 4: "ICLabel", 9: "listed"}
     assert removed(["VEOG"], {}, remove=["muscle"]) == {1: "ICLabel"}
+
+
+def test_a_pc_on_which_iclabel_cannot_load_is_told_what_to_install(monkeypatch):
+    monkeypatch.setitem(sys.modules, "onnxruntime", None)
+    with pytest.raises(BadInput, match="Redistributable"):
+        ica.probabilities(None, None, None)
 
 
 def test_listed_components_belong_to_one_run_and_leave_the_listed_channels_alone():

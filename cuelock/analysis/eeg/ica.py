@@ -198,7 +198,14 @@ def probabilities(ica: Any, found: Decomposition, windows: Epochs) -> Floats:
     """Return ICLabel's probabilities, as components × `CLASSES`."""
     # Otherwise ONNX Runtime reports its use over the network. It reads the variable when it is imported.
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-    import onnxruntime
+    try:
+        import onnxruntime
+    except ImportError:
+        raise BadInput(
+            "ICLabel cannot start, as its library ONNX Runtime does not load.",
+            "On Windows, install the latest Microsoft Visual C++ Redistributable. Otherwise install cuelock "
+            "again.",
+        ) from None
     from mne_icalabel.iclabel import iclabel_label_components
 
     onnxruntime.disable_telemetry_events()
