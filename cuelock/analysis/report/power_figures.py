@@ -156,10 +156,9 @@ def _scalp_figure(tests: Mapping[str, ScalpTest], clusters: Mapping[str, pd.Data
             heading = f"{title} (n = {len(test.values)})"
             sheet.text(left + width * len(first.bands) / 2, 0.92, heading, ha="center", size=10)
     if image:
+        unit = f"Spearman's ρ with {first.name}" if is_correlation else "Contrast (%)"
         scale = sheet.add_axes((left + 1.1 * width, 0.22, 0.011, 0.5))
-        sheet.colorbar(image, scale, label="Spearman's ρ" if is_correlation else "%").ax.locator_params(
-            nbins=4
-        )
+        sheet.colorbar(image, scale, label=unit).ax.locator_params(nbins=4)
     caption = (
         f"Band power, {first.meaning}. Where a cluster is significant, the map is of the largest one's "
         f"times, and its electrodes are marked. {CLUSTER_CAUTION}"
