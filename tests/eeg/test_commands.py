@@ -257,10 +257,16 @@ def test_results_that_cannot_be_saved_are_still_reported(study):
         ("[erp]\nlowpass_hz = 200", "half of rate_hz"),
         ('[channels]\nmastoids = "M1"', "channels.mastoids"),
         ('[participants."01"]\nbad_channel = ["T7"]', "bad_channels"),
+        ("[band_power]\nbaseline_s = [-1.5, -0.2]", "baseline_s must lie within epoch_s"),
+        ("[band_power.bands]\ntheta = [7, 4]", "band_power.bands.theta"),
+        ('[ica]\nremove = ["brain"]', "ica.remove"),
+        ('[participants."01".ica.doors]\nkeep = [1]\nremove = [1]', "both keep and remove"),
+        ("[clusters]\nwindow_s = [0, 600]", "clusters.window_s"),
     ],
 )
 def test_a_wrong_setting_is_named(command, setting, words):
     Path("analysis.toml").write_text(setting)
+    Path("data").mkdir()
     status, output = command("analyse", "data")
     assert status == 2 and words in output
 

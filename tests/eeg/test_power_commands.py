@@ -225,22 +225,6 @@ def test_a_labs_own_task_gets_its_band_contrast_from_the_manuals_lines(command):
     )
 
 
-@pytest.mark.parametrize(
-    ("setting", "words"),
-    [
-        ("[band_power]\nbaseline_s = [-1.5, -0.2]", "baseline_s must lie within epoch_s"),
-        ("[band_power.bands]\ntheta = [7, 4]", "band_power.bands.theta"),
-        ('[ica]\nremove = ["brain"]', "ica.remove"),
-        ('[participants."01".ica.doors]\nkeep = [1]\nremove = [1]', "both keep and remove"),
-        ("[clusters]\nwindow_s = [0, 600]", "clusters.window_s"),
-    ],
-)
-def test_a_wrong_setting_is_named(command, setting, words):
-    Path("analysis.toml").write_text(setting)
-    status, output = command("analyse", "data")
-    assert status == 2 and words in output
-
-
 def test_onnx_runtime_is_told_not_to_report_its_use_before_it_is_loaded():
     script = (
         "import os, sys; os.environ.pop('ORT_DISABLE_TELEMETRY', None)\n"
