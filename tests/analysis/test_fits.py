@@ -1,4 +1,4 @@
-from math import exp, log
+from math import exp, log, nan
 
 import pytest
 from hypothesis import given, settings
@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from cuelock.analysis.models import fitting, regression
 from cuelock.analysis.models.likelihood import regressors
+from cuelock.analysis.models.optimiser import lowest_point
 from cuelock.analysis.study import analyse
 from tasks.casino import models as casino
 from tasks.gonogo import models as gonogo
@@ -132,6 +133,27 @@ def test_full_runs_are_fitted_as_well_as_scipy_does_it_and_charged_the_papers_k(
     fits = results.fits
     k = fits.model.map({"flat": 3, "hierarchical": 6, "M1": 2, "M2": 3, "M3": 4})
     assert [*fits.aic] == pytest.approx([*(2 * k + 2 * fits.nll)])
+
+
+def test_the_general_search_finds_the_better_of_a_slow_and_a_fast_learning_rate(tmp_path):
+    # In this run, the flat model has minima at α = 0.12 and at α = 0.43, which is lower by 3.3.
+    run = analyse(simulate(tmp_path, "casino", 2, seed=2)).runs[1]
+    found = fitting.search(casino.Flat, run.model_trials)
+    assert found["alpha"] == pytest.approx(0.433, abs=0.01)
+    assert plain.nll("flat", run.rows, found.values()) == pytest.approx(
+        run.tables["fits"][0]["nll"], abs=0.02
+    )
+
+
+def test_the_general_search_follows_a_narrow_valley_to_a_lower_minimum_and_avoids_missing_values():
+    def nll(point):
+        rate, gain = point
+        valley = 4000 * (gain - 0.1 - 0.3 * rate) ** 2
+        return nan if gain > 0.8 else 100 + valley + min(9 * (rate - 0.2) ** 2, 200 * (rate - 0.9) ** 2 - 1)
+
+    best = lowest_point(nll, 2)
+    assert [*best.values, best.nll] == pytest.approx([0.9, 0.37, 99], abs=0.001)
+    assert lowest_point(lambda _: nan, 2) is None
 
 
 def test_choices_that_are_certain_or_senseless_are_flagged_at_a_bound():

@@ -1,6 +1,7 @@
 """The sampler's likelihoods are those of the model's own code, and so are their gradients."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -11,12 +12,13 @@ from cuelock.analysis.bayes.hierarchy import link
 from cuelock.analysis.bayes.posterior import hierarchy_of
 from cuelock.analysis.bayes.tabulated import Tabulated
 from cuelock.analysis.bayes.traced import Symbolic
+from cuelock.analysis.models.fitting import fit
 from cuelock.analysis.models.likelihood import negative_log_likelihood
 from cuelock.analysis.runs import Run
 from tasks.casino.models import Flat, Hierarchical
 from tasks.errors import TaskError
-from tasks.gonogo.models import M4c
-from tests.analysis.studies import SHORT_CASINO, simulate
+from tasks.gonogo.models import M1, M4c
+from tests.analysis.studies import SHORT_CASINO, gonogo_run, simulate
 from tests.bayes import players
 
 
@@ -68,6 +70,19 @@ def test_a_model_with_single_trial_power_in_both_ways(tmp_path):
     assert_same_as_the_model(Symbolic.of(M4c, trials), M4c, runs, 1e-7)
 
 
+def test_a_lapse_counts_in_a_model_that_declares_regressions():
+    class Lapsing(M1):
+        def trial(self, trial):
+            for step in super().trial(trial):
+                yield replace(step, lapse=0.3) if type(step) is cl.Choice else step
+
+    run = gonogo_run(*[("go_to_win", int(n % 8 < 7), int(n % 8 < 7)) for n in range(32)])
+    assert_same_as_the_model(hierarchy_of(Lapsing, [run]).likelihood, Lapsing, [run], 1e-7)
+    # After the first trial, the best that the model can do is P(go) = 0.85.
+    best = -(math.log(0.5) + 27 * math.log(0.85) + 4 * math.log(0.15))
+    assert fit(Lapsing, run.model_trials)["nll"] == pytest.approx(best, abs=0.01)
+
+
 def own_model(update, lapse=lambda self: 0):
     class Own(cl.Model):
         parameters = {name: cl.Parameter(0, 1) for name in ("gain", "loss", "beta")}
@@ -112,6 +127,13 @@ def by_sign(self, error):
         (
             (0, 0.4, 1),
             lambda self, error: np.float64(0.5) * self.gain**2 * np.tanh(error) * np.exp(-self.loss),
+            lambda self: 0,
+        ),
+        (
+            (0, 0.4, 1),
+            lambda self, error: (
+                np.where(5, self.gain, self.loss) * np.clip(np.clip(error, None, 0.3), a_min=-0.2, a_max=None)
+            ),
             lambda self: 0,
         ),
     ],

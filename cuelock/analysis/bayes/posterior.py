@@ -69,7 +69,7 @@ def hierarchy_of(model: type[Model], runs: Sequence[Run]) -> Hierarchy:
         [run.model_trials for run in runs],
         {name: model.priors[name] for name in model.parameters},
     )
-    if tabulated.applies(model):
+    if tabulated.applies(model, trials):
         return Hierarchy(tabulated.Tabulated.of(model, trials), len(runs), (*priors,), (*priors.values(),))
     normals = np.random.default_rng(0).standard_normal((len(priors), TRIED_VALUES))
     values = {

@@ -25,8 +25,8 @@ KNOTS = np.arange(-LAST_KNOT - 2 * SPACING, LAST_KNOT + 3 * SPACING, SPACING)
 SPLINES = np.array([[1, 4, 1, 0], [-3, 0, 3, 0], [3, -6, 3, 0], [-1, 3, -3, 1]]) / 6
 
 
-def applies(model: type[Model]) -> bool:
-    return regression.applies(model) and all(
+def applies(model: type[Model], runs: Sequence[Sequence[TrialValues]]) -> bool:
+    return all(regression.applies(model, trials) for trials in runs) and all(
         model.priors[rate].link == "logistic" for rate, *_ in model.regressions
     )
 

@@ -94,10 +94,20 @@ class Traced:
 
     def __array_function__(self, function: Any, _: Any, numbers: Sequence[Any], options: Any) -> Any:
         if function is np.where:
-            return _apply(lambda condition, a, b: condition * a + (1 - condition) * b, *numbers)
+            return _apply(_where, *numbers)
         if function is np.clip:
-            return np.minimum(np.maximum(numbers[0], numbers[1]), numbers[2])
+            return _clip(*numbers, **{name.removeprefix("a_"): bound for name, bound in options.items()})
         return self.__array_ufunc__(function, "__call__")
+
+
+def _where(condition: Any, a: Any, b: Any) -> Any:
+    holds = (condition != 0) * 1.0
+    return holds * a + (1 - holds) * b
+
+
+def _clip(number: Any, min: Any = None, max: Any = None) -> Any:
+    number = number if min is None else np.maximum(number, min)
+    return number if max is None else np.minimum(number, max)
 
 
 def _operate(name: str, left: Any, right: Any) -> Traced:

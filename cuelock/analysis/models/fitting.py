@@ -4,29 +4,23 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.stats import qmc
 
 from cuelock.analysis.models import regression
-from cuelock.analysis.models.likelihood import negative_log_likelihood, scored_choices
+from cuelock.analysis.models.likelihood import negative_log_likelihood, typical_choices
+from cuelock.analysis.models.optimiser import lowest_point
 from cuelock.data.tables import Row
 from tasks.errors import TaskError
 from tasks.models import Model, TrialValues
 
-# The search starts from the best few of these many points, which are spread evenly and are always the same.
-SCREENED_POINTS, STARTS = 64, 4
-# The search ends when a step improves the likelihood by less than this share: 0.00001 of an NLL of 100.
-TOLERANCE = 1e-7
 # The search's scale is linear within this share of a range around 0, and logarithmic beyond it.
 LINEAR_SHARE = 0.02
 
 
 def fit(model: type[Model], trials: Sequence[TrialValues]) -> Row | None:
     """Return the model's row of the table `fits`, or None if the run has no choice."""
-    middle = {name: (each.low + each.high) / 2 for name, each in model.parameters.items()}
-    if not (choices := scored_choices(model(middle), trials)):
+    if not (choices := typical_choices(model, trials)):
         return None
-    values = regression.fit(model, trials) if regression.applies(model) else search(model, trials)
+    values = regression.fit(model, trials) if regression.applies(model, trials) else search(model, trials)
     nll, k = negative_log_likelihood(model(values), trials), model.k or len(values)
     chance_nll = sum(math.log(len(choice.log_odds)) for choice, _ in choices)
     at_bound = [name for name, each in model.parameters.items() if values[name] in (each.low, each.high)]
@@ -45,7 +39,7 @@ def fit(model: type[Model], trials: Sequence[TrialValues]) -> Row | None:
 
 
 def search(model: type[Model], trials: Sequence[TrialValues]) -> dict[str, float]:
-    """Return the best parameters that L-BFGS-B finds.
+    """Return the best parameters that the general search finds.
 
     It searches each range as 0 to 1, on a scale that is finer near 0. Rates, temperatures and biases all
     change the likelihood fastest there.
@@ -62,13 +56,8 @@ def search(model: type[Model], trials: Sequence[TrialValues]) -> dict[str, float
     def nll(point: np.ndarray) -> float:
         return negative_log_likelihood(model(values(point)), trials)
 
-    points = qmc.Sobol(len(low), rng=0).random(SCREENED_POINTS)
-    starts = points[np.argsort([nll(point) for point in points])[:STARTS]]
-    found = [
-        minimize(nll, start, bounds=[(0, 1)] * len(low), options={"ftol": TOLERANCE}) for start in starts
-    ]
-    if not (found := [each for each in found if math.isfinite(each.fun)]):
+    if not (best := lowest_point(nll, len(low))):
         raise TaskError(
             f"The model {model.__name__} gives no likelihood.", "Check its bounds and its log-odds."
         )
-    return values(min(found, key=lambda each: each.fun).x)
+    return values(best.values)

@@ -40,6 +40,12 @@ def scored_choices(model: Model, trials: Sequence[TrialValues]) -> list[tuple[Ch
     ]
 
 
+def typical_choices(model: type[Model], trials: Sequence[TrialValues]) -> list[tuple[Choice, Any]]:
+    """Return the scored choices, with each parameter in the middle of its range."""
+    middle = {name: (each.low + each.high) / 2 for name, each in model.parameters.items()}
+    return scored_choices(model(middle), trials)
+
+
 def negative_log_likelihood(model: Model, trials: Sequence[TrialValues]) -> float:
     return -sum([choice.log_probability(chosen) for choice, chosen in scored_choices(model, trials)])
 

@@ -13,7 +13,7 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
-from cuelock.analysis.models.likelihood import scored_choices
+from cuelock.analysis.models.likelihood import scored_choices, typical_choices
 from tasks.models import BIAS, INVERSE_TEMPERATURE, LEARNING_RATE, Model, TrialValues
 
 Array = NDArray[np.float64]
@@ -31,14 +31,16 @@ RIDGE = 1e-10
 HIGHEST_WEIGHT = INVERSE_TEMPERATURE[1]
 
 
-def applies(model: type[Model]) -> bool:
-    """Return True if the model's regressions hold all of its parameters, with the usual bounds."""
+def applies(model: type[Model], trials: Sequence[TrialValues] = ()) -> bool:
+    """Return True if the regressions hold all parameters, with the usual bounds, and there is no lapse."""
     expected = {
         name: (LEARNING_RATE, INVERSE_TEMPERATURE, BIAS)[min(place, 2)]
         for names in model.regressions
         for place, name in enumerate(names)
     }
-    return expected == {name: (each.low, each.high) for name, each in model.parameters.items()}
+    if expected != {name: (each.low, each.high) for name, each in model.parameters.items()}:
+        return False
+    return not any(choice.lapse for choice, _ in typical_choices(model, trials))
 
 
 def fit(model: type[Model], trials: Sequence[TrialValues]) -> dict[str, float]:
