@@ -85,7 +85,10 @@ def welch_test(first: pd.Series, second: pd.Series) -> dict[str, float]:
 
 
 def intraclass_correlation(first: pd.Series, second: pd.Series) -> dict[str, float]:
-    """Return ICC(A,1) with its 95% interval, and ICC(C,1), of two sessions (McGraw and Wong, 1996)."""
+    """Return ICC(A,1) with its 95% interval, and ICC(C,1), of two sessions (McGraw and Wong, 1996).
+
+    In a small sample their formulas can give less than −1, which no correlation is. That is given as −1.
+    """
     n, change = len(first), second - first
     row = {"n": n} | dict.fromkeys(("icc", "low", "high", "icc_consistency"), math.nan)
     if n < FEWEST_TO_CORRELATE or not (first + second).std() > 1e-12:
@@ -93,15 +96,16 @@ def intraclass_correlation(first: pd.Series, second: pd.Series) -> dict[str, flo
     # The mean squares of a two-way ANOVA with two columns.
     people, sessions, error = (first + second).var() / 2, n * change.mean() ** 2 / 2, change.var() / 2
     icc = (people - error) / (people + error + 2 * (sessions - error) / n)
-    row |= {"icc": icc, "icc_consistency": (people - error) / (people + error)}
+    row |= {"icc": max(icc, -1.0), "icc_consistency": (people - error) / (people + error)}
     if icc < 1 - 1e-12:
-        a = 2 * icc / (n * (1 - icc))
+        # With a negative estimate, df could be so near 0 that the interval would not hold the estimate.
+        a = 2 * max(icc, 0) / (n * (1 - icc))
         terms = a * sessions, (1 + a * (n - 1)) * error
         df = sum(terms) ** 2 / (terms[0] ** 2 + terms[1] ** 2 / (n - 1))
         rest = 2 * sessions + (n - 2) * error
         for end, share in (("low", LEVEL / 2), ("high", 1 - LEVEL / 2)):
             ratio = stats.f.ppf(share, df, n - 1)
-            row[end] = n * (ratio * people - error) / (rest + n * ratio * people)
+            row[end] = max(n * (ratio * people - error) / (rest + n * ratio * people), -1.0)
     return row
 
 

@@ -160,8 +160,19 @@ def test_the_intraclass_correlations_are_those_of_a_two_way_anova(seed, n):
     people, sessions = 2 * (cells.mean(axis=1) ** 2).sum(), n * (cells.mean(axis=0) ** 2).sum()
     error, people = ((cells**2).sum() - people - sessions) / (n - 1), people / (n - 1)
     row = intraclass_correlation(pd.Series(cells[:, 0]), pd.Series(cells[:, 1]))
-    assert row["icc"] == pytest.approx((people - error) / (people + error + 2 / n * (sessions - error)))
+    agreement = (people - error) / (people + error + 2 / n * (sessions - error))
+    assert row["icc"] == pytest.approx(max(agreement, -1))
+    assert -1 <= row["low"] <= row["icc"] <= row["high"] <= 1
     assert row["icc_consistency"] == pytest.approx((people - error) / (people + error))
+
+
+@pytest.mark.parametrize(
+    ("second", "icc"), [([2, 4, 1, 3], 0), ([4, 3, 2, 1.5], -1), ([9, 8, 7, 6.5], -0.1022)]
+)
+def test_the_interval_of_the_intraclass_correlation_ends_at_minus_1_and_holds_the_estimate(second, icc):
+    row = intraclass_correlation(pd.Series([1.0, 2, 3, 4]), pd.Series(second))
+    assert row["icc"] == pytest.approx(icc, abs=1e-4)
+    assert -1 <= row["low"] <= row["icc"] <= row["high"]
 
 
 def test_the_interval_of_the_intraclass_correlation_covers_the_true_one_in_95_percent():
