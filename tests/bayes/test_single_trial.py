@@ -86,6 +86,10 @@ def test_each_version_takes_the_papers_regressor_unless_the_settings_name_anothe
     assert taken("gonogosocial", window="late")["eeg"] == ("alpha", "late")
     with pytest.raises(cuelock.BadInput, match="Use one of: theta, alpha"):
         taken("gonogosocial", band="gamma")
+    # As with a low-pass filter below the alpha band: the models that need no alpha are still fitted.
+    del power["alpha", "early"], power["alpha", "late"]
+    cells = [*power]
+    assert taken("gonogomonetary") == {"eeg": ("theta", "late")}
 
     Path("analysis.toml").write_text('[eeg_regressor.social]\nband = "theta"')
     status, output = command("analyse")

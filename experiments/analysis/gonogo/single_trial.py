@@ -23,6 +23,7 @@ def covariates(run: Run) -> dict[str, dict[int, float]]:
         powers = {"eeg": {row["trial"]: row["eeg"] for row in run.rows if "eeg" in row}}
     elif run.tables.get("band_power_trials"):
         other = next(each for name, each in WINNERS.items() if name != version(run))
+        _require_measured(run)
         powers = {"eeg": _power(run, _regressor(run)), other["band"]: _power(run, other)}
     else:
         return {}
@@ -33,14 +34,21 @@ def _regressor(run: Run) -> dict[str, str]:
     return WINNERS[run.settings["version"]] | dict(run.eeg_regressor)
 
 
+def _require_measured(run: Run) -> None:
+    """Check only the lab's own choice. If the paper's band or window is not measured, a note says so."""
+    for key, name in run.eeg_regressor.items():
+        if name not in (known := dict.fromkeys(row[key] for row in run.tables["band_power_trials"])):
+            raise BadInput(
+                f"eeg_regressor.{run.task}.{key}: there is no {name!r}.", f"Use one of: {', '.join(known)}."
+            )
+
+
 def _power(run: Run, wanted: Mapping[str, str]) -> dict[int, float]:
-    rows = run.tables["band_power_trials"]
-    for key, name in wanted.items():
-        if not (matching := [row for row in rows if row[key] == name]):
-            known = ", ".join(dict.fromkeys(row[key] for row in rows))
-            raise BadInput(f"eeg_regressor.{run.task}.{key}: there is no {name!r}.", f"Use one of: {known}.")
-        rows = matching
-    return {row["trial"]: row["percent_change"] for row in rows if row["included"]}
+    return {
+        row["trial"]: row["percent_change"]
+        for row in run.tables["band_power_trials"]
+        if row["included"] and wanted.items() <= row.items()
+    }
 
 
 def _z_scores(run: Run, power: Mapping[int, float]) -> dict[int, float]:
