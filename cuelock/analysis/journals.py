@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from cuelock.analysis.loading import analysis_of, find_task, values_before_added
-from cuelock.analysis.runs import LeftOut, Run
+from cuelock.analysis.runs import LeftOut, Run, remove_fast_reaction_time
 from cuelock.data.bids import applied_timing_tests
 from cuelock.data.folder import REAL, DataFolder
 from cuelock.data.journal import Journal, read_header, read_journal, reading
@@ -15,7 +15,7 @@ from cuelock.data.locations import file_name
 from cuelock.data.names import RunName, in_session
 from cuelock.data.participants import look_alike
 from cuelock.data.progress import Progress
-from cuelock.data.tables import FAST_RESPONSE, Row, is_fast_response, trial_columns, trial_rows
+from cuelock.data.tables import FAST_RESPONSE, Row, trial_columns, trial_rows
 from cuelock.errors import BadInput
 
 EXCLUDED = "excluded by the lab"
@@ -196,13 +196,12 @@ def _trials(journal: Journal, columns_in_order: Sequence[str]) -> list[Row]:
 
 
 def _remove_fast_reaction_times(journal: Journal, rows: list[Row]) -> None:
-    """Empty each column in seconds that holds such a time, so that no mean has it. The choice stays."""
+    """Any column in seconds may hold such a time. The choice stays."""
     in_seconds = [name for name, column in journal.header["columns"].items() if column["units"] == "s"]
     by_trial = {row["trial"]: row for row in rows}
     for event in journal.events:
-        if "rt" in event and is_fast_response(event) and event["phase"] == "trial":
-            row = by_trial[event["trial"]]
-            row.update({name: None for name in ("response_time", *in_seconds) if row[name] == event["rt"]})
+        if "rt" in event and event["phase"] == "trial":
+            remove_fast_reaction_time(by_trial[event["trial"]], event["rt"], ("response_time", *in_seconds))
 
 
 def _counts(journal: Journal) -> dict[str, float | None]:

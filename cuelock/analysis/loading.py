@@ -8,10 +8,10 @@ from pkgutil import resolve_name
 from typing import Any
 
 from cuelock.analysis.interface import Analysis
-from cuelock.analysis.runs import Run
+from cuelock.analysis.runs import Run, remove_fast_reaction_time
 from cuelock.built_in import BUILT_IN_TASKS
 from cuelock.data.locations import file_name, locate
-from cuelock.data.tables import FAST_RESPONSE, is_fast_response
+from cuelock.data.tables import FAST_RESPONSE
 from cuelock.errors import BadInput
 from cuelock.experiment import load_experiment
 from tasks.settings import Settings
@@ -50,9 +50,9 @@ def import_table(path: Path, columns: Mapping[str, str]) -> tuple[list[Run], lis
             for run in imported[0]:
                 run.analysis = analysis
                 for row in run.all_rows:
-                    row[FAST_RESPONSE] = int(row.get("rt") is not None and is_fast_response(row))
-                    if row[FAST_RESPONSE]:
-                        row["rt"] = None
+                    row[FAST_RESPONSE] = 0
+                    if row.get("rt") is not None:
+                        remove_fast_reaction_time(row, row["rt"], ["rt"])
             return imported
     raise BadInput(f"No built-in task can read {path}.", "Give a data folder.")
 

@@ -1,13 +1,13 @@
 """A run and a group of runs, as an analysis gets them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from cuelock.data.names import SESSION, file_label
-from cuelock.data.tables import FAST_RESPONSE, FIRST_COLUMNS, KEY_FAULTS, LAST_COLUMNS, Row
+from cuelock.data.tables import FAST_RESPONSE, FASTEST_RT_S, FIRST_COLUMNS, KEY_FAULTS, LAST_COLUMNS, Row
 from tasks.models import Model, TrialValues
 
 DataFrame = Any
@@ -112,6 +112,12 @@ class Run:
     def settings(self) -> Mapping[str, Any]:
         """The protocol's settings."""
         return self.header.get("settings", {})  # type: ignore[no-any-return]
+
+
+def remove_fast_reaction_time(row: Row, rt_s: float, columns: Iterable[str]) -> None:
+    """If a response was too fast, empty the columns that hold its time, so that no mean has it."""
+    if rt_s < FASTEST_RT_S:
+        row.update({name: None for name in columns if row[name] == rt_s} | {FAST_RESPONSE: 1})
 
 
 def pool(runs: Sequence[Run], table: str) -> DataFrame:
