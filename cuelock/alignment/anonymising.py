@@ -7,6 +7,7 @@ from pathlib import Path
 from cuelock.alignment.drafts import draft_folder
 from cuelock.alignment.recordings import RECORDING_FILES
 from cuelock.alignment.signal_files import CLEANERS, Content, write
+from cuelock.data.folder import DataFolder
 from cuelock.errors import BadInput
 
 _FILED = ("sub-*/**/eeg/sub-*_eeg.*", "sourcedata/sub-*/**/replaced-eeg/*/sub-*_eeg.*")
@@ -33,7 +34,9 @@ def anonymise_folder(root: Path) -> Iterator[str]:
                     failures.append(f"\n  {path}: {cause or 'it is damaged, or of an unknown version'}")
     except OSError as error:
         raise BadInput(f"{root} cannot be changed: {error.strerror}.", "Check its permissions.") from None
-    for path in sorted(set(root.rglob("*")) - set(filed)):
+    # The analysis builds its epochs and averages from the samples and the channels' names alone.
+    derived = DataFolder(root).eeg_folder.rglob("sub-*_desc-*.fif")
+    for path in sorted(set(root.rglob("*")) - {*filed, *derived}):
         if path.suffix.lower() in RECORDING_FILES and path.suffix.lower() not in _SAMPLES_ONLY:
             yield f"Original   {path} is not changed, and may hold names. Do not share it"
     yield f"Checked    {len(filed)} files of recordings; {cleaned} changed"

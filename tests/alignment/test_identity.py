@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 import scipy.io
 
+from cuelock.alignment.anonymising import anonymise_folder
 from tests.alignment import formats
 from tests.alignment.filed import JOURNAL, contents, filed, filed_raw
 from tests.alignment.formats import RATE_HZ, command, noise
@@ -215,3 +216,13 @@ def test_anonymise_lists_a_curry_recording_that_was_left_in_the_data_folder(name
     (lab / "data" / name).write_text("Comments = Jane")
     assert command("anonymise", "data") == 0
     assert f"{name} is not changed, and may hold names" in capsys.readouterr().out
+
+
+def test_the_analysiss_own_epochs_are_not_taken_for_original_recordings(tmp_path):
+    folder = tmp_path / "derivatives/eeg/sub-01"
+    folder.mkdir(parents=True)
+    (tmp_path / "sourcedata").mkdir()
+    for name in ("sub-01_task-casino_desc-erp_epo.fif", "smith_raw.fif"):
+        (folder / name).touch()
+    (original,) = (line for line in anonymise_folder(tmp_path) if line.startswith("Original"))
+    assert "smith_raw.fif" in original
