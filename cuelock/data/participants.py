@@ -107,7 +107,8 @@ class Participants:
             try:
                 who = clean_id(row.get(ID, ""))
             except BadInput as error:
-                raise BadInput(f"{self.path}, line {line}: {error.cause}", error.remedy) from None
+                remedy = f"{error.remedy} Delete a row that is no participant's, such as a total."
+                raise BadInput(f"{self.path}, line {line}: {error.cause}", remedy) from None
             if who in typed:
                 raise BadInput(f"{self.path}, line {line}: sub-{who} is there twice.", "Keep one row.")
             typed.add(who)

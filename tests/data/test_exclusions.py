@@ -72,6 +72,7 @@ def test_an_exclusion_that_is_only_in_the_table_is_honoured_and_then_kept(text):
     [
         (OLD_TABLE.replace("exclusion_reason", "Grund"), "had a column exclusion_reason"),
         (OLD_TABLE.replace("n/a\t\n", 'n/a\t"tired\n', 1).replace("n/a\t\n", 'n/a\tcap 22"\n'), "line 2"),
+        (OLD_TABLE + "Total:\n", "Delete a row that is no participant's"),
     ],
 )
 def test_a_table_that_may_hide_an_exclusion_stops_the_analysis_but_not_an_exclusion(command, text, words):
