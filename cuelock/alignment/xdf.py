@@ -39,7 +39,7 @@ def read_xdf(path: Path) -> Recording:
 
 @contextmanager
 def _pyxdf_errors() -> Iterator[list[logging.LogRecord]]:
-    """Collect what pyxdf would print. Its warnings are about pauses, which are dealt with here."""
+    """Collect what pyxdf would print. Its warnings are about pauses, which are handled here."""
     logger, collector = logging.getLogger("pyxdf"), BufferingHandler(capacity=2**31)
     collector.setLevel(logging.ERROR)
     logger.propagate = False

@@ -33,13 +33,13 @@ def better_choices(run: Run, prediction: Sequence[Row] | None = None) -> dict[st
     casinos_differ = settings["better_casino_probability"] > settings["worse_casino_probability"]
     predicted = {row["trial"]: row for row in prediction or ()}
 
-    def share(row: Mapping[str, Any], stage: str, options: Sequence[str]) -> float:
-        chosen = row["casino" if stage == "door" else stage]
+    def share(row: Mapping[str, Any], choice: str, options: Sequence[str]) -> float:
+        chosen = row["casino" if choice == "door" else choice]
         if chosen is None or not options:
             return math.nan
         if prediction is None:
             return float(chosen in options)
-        return float(sum(predicted[row["trial"]].get(f"{stage}_p_{option}", 0) for option in options))
+        return float(sum(predicted[row["trial"]].get(f"{choice}_p_{option}", 0) for option in options))
 
     return {
         "better_casino": [

@@ -10,7 +10,7 @@ from experiments.analysis.gonogo.measures import CONTRASTS, INDICES, conditions_
 
 
 def tests(group: cl.Group) -> Iterator[cl.Mean | cl.Correlation]:
-    # With four cells and four varying coefficients, each group coefficient is the mean of one contrast.
+    # With four conditions and four varying coefficients, each group coefficient is the mean of one contrast.
     percent = 100 * conditions_of(group, "accuracy")
     yield cl.Mean("accuracy", "Accuracy (%)", percent.mean(axis=1, skipna=False), null=50)
     for name, (words, weights) in CONTRASTS.items():
@@ -44,9 +44,9 @@ def _slowing(group: cl.Group) -> tuple[pd.Series, pd.Series]:
     trials, conditions = group.trials.dropna(subset="rt"), ["go_to_avoid", "go_to_win"]
     trials = trials[trials.condition.isin(conditions)]
     log_rt = np.log(trials.rt.astype(float))
-    cells = log_rt.groupby([trials.participant, trials.condition])
-    variance = ((log_rt - cells.transform("mean")) ** 2).sum() / max(len(log_rt) - cells.ngroups, 1)
-    means, counts = (each.unstack().reindex(columns=conditions) for each in (cells.mean(), cells.size()))
+    grouped = log_rt.groupby([trials.participant, trials.condition])
+    variance = ((log_rt - grouped.transform("mean")) ** 2).sum() / max(len(log_rt) - grouped.ngroups, 1)
+    means, counts = (each.unstack().reindex(columns=conditions) for each in (grouped.mean(), grouped.size()))
     return means.go_to_avoid - means.go_to_win, np.sqrt(variance * (1 / counts).sum(axis=1))
 
 
