@@ -1,12 +1,9 @@
 """The analysis of a study: every run by itself, and then each task's group."""
 
-import os
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import ProcessPoolExecutor
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
-from multiprocessing import get_context
 from pathlib import Path
 
 import pandas as pd
@@ -19,7 +16,12 @@ from cuelock.analysis.inclusion import mixed_screen_delays, separate_designs, un
 from cuelock.analysis.interface import Comparison, Correlation, Effect
 from cuelock.analysis.journals import find_journals, read_run
 from cuelock.analysis.loading import analysis_of, import_table
-from cuelock.analysis.models.summaries import model_comparison, parameter_summary, recovery_summary
+from cuelock.analysis.models.summaries import (
+    model_comparison,
+    parameter_summary,
+    recovery_summary,
+    unequal_choices,
+)
 from cuelock.analysis.participant_groups import group_rows, read_groups
 from cuelock.analysis.results import Results
 from cuelock.analysis.run_tables import add_covariates, analyse_run
@@ -39,10 +41,10 @@ from cuelock.data.migration import finish_migration
 from cuelock.data.names import SESSION
 from cuelock.data.tables import Row
 from cuelock.errors import BadInput
+from cuelock.processes import OnProgress, process_map, usable_cores
 
 # Further processes take about two seconds to start, so they are used only if more work than this is left.
-PARALLEL_FROM_S, MOST_PROCESSES = 6, 8
-Progress = Callable[[int, int], object]
+PARALLEL_FROM_S = 6
 _Job = tuple[Path, str, str | None]
 """A journal, its task and its session."""
 
@@ -52,13 +54,13 @@ def analyse(
     *,
     settings: Path | None = None,
     columns: Mapping[str, str] | None = None,
-    progress: Progress = lambda *_: None,
+    progress: OnProgress = lambda *_: None,
     parallel: bool = False,
     eeg: bool = True,
     eeg_folder: Path | None = None,
-    eeg_progress: Progress = lambda *_: None,
+    eeg_progress: OnProgress = lambda *_: None,
     bayes: bool = False,
-    bayes_progress: Progress = lambda *_: None,
+    bayes_progress: OnProgress = lambda *_: None,
 ) -> Results:
     """Analyse a data folder or a table. `progress` is told how many runs of how many are done."""
     if bayes:
@@ -109,6 +111,7 @@ def analyse(
 
     groups, more = form_groups(runs)
     notes += [*more, *mixed_screen_delays(runs)]
+    notes += [note for group in groups for note in unequal_choices(group)]
     comparisons = list(_comparisons(groups, runs))
     rows: dict[str, list[Row]] = defaultdict(list)
     rows["left_out"] = [
@@ -156,14 +159,14 @@ def _analyse_journal(job: _Job) -> Run | LeftOut:
 def _analyse_journals(jobs: Sequence[_Job], parallel: bool) -> Iterator[Run | LeftOut]:
     # A run from another process can be unpacked only if its task's script is loaded here too.
     analyses = [analysis_of(path, task) for path, task, _ in jobs]
-    started, processes = time.perf_counter(), min(os.cpu_count() or 1, MOST_PROCESSES)
+    started, processes = time.perf_counter(), usable_cores()
     for done, job in enumerate(jobs, 1):
         yield _analyse_journal(job)
         left_s = (time.perf_counter() - started) / done * (len(jobs) - done)
         if parallel and processes > 1 and done >= processes and left_s > PARALLEL_FROM_S:
-            with ProcessPoolExecutor(processes, get_context("spawn")) as workers:
+            with process_map(processes) as shared_map:
                 for run, analysis in zip(
-                    workers.map(_analyse_journal, jobs[done:]), analyses[done:], strict=True
+                    shared_map(_analyse_journal, jobs[done:]), analyses[done:], strict=True
                 ):
                     yield replace(run, analysis=analysis) if isinstance(run, Run) else run
             return

@@ -1,12 +1,9 @@
 """Simulated participants: the same scheduler and journal, on a station that never waits."""
 
 import itertools
-import os
 from collections.abc import Iterator, Mapping
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
-from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +15,7 @@ from cuelock.data.journal_writer import create_journal
 from cuelock.data.locations import remember
 from cuelock.data.participants import look_alike
 from cuelock.errors import BadInput
+from cuelock.processes import process_map, usable_cores
 from cuelock.running.header import Person, describe_runs, draw_header, own_files, plans_of
 from cuelock.running.runner import MemoryRecorder, Runner, RunOptions
 from cuelock.running.simulated_responses import connect_player, make_player
@@ -75,15 +73,14 @@ def simulate(job: Simulation, people: list[Person]) -> Iterator[str]:
     folder = DataFolder(job.root)
     runs = list(folder.runs.values())
     batches = [people[start : start + BATCH] for start in range(0, len(people), BATCH)]
-    with ProcessPoolExecutor(min(os.cpu_count() or 1, 8), get_context("spawn")) as pool:
-        try:
-            for done in (pool.map if len(batches) > 2 else map)(partial(_simulate_batch, job), batches):
+    try:
+        with process_map(usable_cores() if len(batches) > 2 else 1) as shared_map:
+            for done in shared_map(partial(_simulate_batch, job), batches):
                 runs += done
                 yield from dict.fromkeys(run["participant"] for run in done)
-        except BaseException:
-            pool.shutdown(cancel_futures=True)
-            DataFolder(job.root).register_all()
-            raise
+    except BaseException:
+        DataFolder(job.root).register_all()
+        raise
     DataFolder(job.root).register(runs)
 
 

@@ -60,7 +60,7 @@ def test_the_tutorial_gets_measures_fits_regressors_recovery_and_its_figure(comm
 def test_several_processes_give_the_same_results(command, monkeypatch):
     simulate(command, "-n4")
     monkeypatch.setattr(study, "PARALLEL_FROM_S", 0)
-    monkeypatch.setattr(study.os, "cpu_count", lambda: 2)
+    monkeypatch.setattr("os.cpu_count", lambda: 2)
     alone, shared = (study.analyse("data", parallel=parallel).tables for parallel in (False, True))
     assert {name: frame.to_csv() for name, frame in alone.items()} == {
         name: frame.to_csv() for name, frame in shared.items()
@@ -101,3 +101,11 @@ def test_without_its_script_a_task_gets_the_generic_analysis_and_a_note(command)
     simulate(command)
     Path("reversal.py").unlink()
     assert "reversal.py was not found" in report(command) and (RESULTS / "reversal_conditions.tsv").exists()
+
+
+def test_models_that_predict_different_choices_get_a_note(command):
+    choice = '        yield cl.Choice("choice",'
+    skip = '        if trial["trial"] <= 10 and hasattr(self, "alpha"):\n            return\n'
+    simulate(command, "--player=random", "--set=trials_per_block=20", edits=[(choice, skip + choice)])
+    (note,) = cuelock.analyse("data").notes
+    assert "do not compare the models by AIC" in note and "one_rate 10, two_rates 20" in note

@@ -9,6 +9,7 @@ from scipy.special import expit
 
 import cuelock
 from cuelock.analysis.bayes import arviz, sampling
+from cuelock.analysis.run_tables import add_own_tables
 from experiments.analysis.gonogo import GoNoGoAnalysis, bayes
 from tasks.gonogo.models import M1, M4a
 from tests.bayes import players
@@ -21,7 +22,7 @@ pytestmark = pytest.mark.usefixtures("without_pictures")
 @pytest.fixture(autouse=True)
 def one_process(monkeypatch):
     """Each further process would import and compile everything again."""
-    monkeypatch.setattr("cuelock.analysis.bayes.study.MOST_PROCESSES", 1)
+    monkeypatch.setattr("cuelock.processes.MOST_PROCESSES", 1)
 
 
 def m4a_log_likelihood(trials, draws):
@@ -129,3 +130,32 @@ def test_too_few_participants_get_a_message_and_the_other_results(command):
         True,
         True,
     ]
+
+
+def test_the_casinos_predictions_are_drawn_without_a_model_that_was_withheld(command):
+    simulate(command, "casino", 2)
+    (group,) = cuelock.analyse("data").groups
+    for run in group.runs:
+        del run.predictions["flat"]
+        add_own_tables(run)
+    for figure in group.analysis.prediction_figures(group):
+        labels = figure.axes.get_legend_handles_labels()[1]
+        assert [label for label in labels if "model" in label] == ["Hierarchical model"]
+
+
+@pytest.mark.parametrize(
+    ("people", "words"), [(4, "needs at least 5 participants"), (5, "Group means had a normal likelihood")]
+)
+def test_a_task_with_a_bayesian_mean_and_no_model_gets_its_methods_or_a_message(command, people, words):
+    source = (ROOT / "docs/examples/reversal.py").read_text("utf-8")
+    own = """
+class Means(cl.Analysis):
+    def bayes_tests(self, group):
+        yield cl.Mean("correct", "Accuracy", group.measures.correct, null=0.5)
+
+experiment = cl.Experiment(Reversal, Look, analysis=Means)
+"""
+    Path("reversal.py").write_text(source + own, "utf-8")
+    command("simulate", "reversal.py", f"-n{people}", "--seed=1", "--data=data", "--set=blocks=1")
+    text = report(command, "--bayes")
+    assert words in text and "WAIC" not in text

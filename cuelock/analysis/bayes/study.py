@@ -1,12 +1,8 @@
 """The Bayesian analysis of a study: every group's models, and then the paradigms' means and correlations."""
 
-import os
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
-from contextlib import ExitStack
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from multiprocessing import get_context
 
 import pandas as pd
 
@@ -19,12 +15,11 @@ from cuelock.analysis.runs import Group
 from cuelock.analysis.settings import BayesSettings
 from cuelock.data.names import SESSION, in_session
 from cuelock.data.tables import Row
+from cuelock.processes import OnProgress, process_map, usable_cores
 from tasks.errors import TaskError
 
 # With fewer, the spread between participants would come mostly from its prior.
 FEWEST_PARTICIPANTS = 5
-MOST_PROCESSES = 8
-Progress = Callable[[int, int], object]
 
 
 @dataclass
@@ -60,7 +55,7 @@ def analyse(
     groups: Sequence[Group],
     comparisons: Sequence[Comparison],
     settings: BayesSettings,
-    progress: Progress,
+    progress: OnProgress,
     *,
     parallel: bool,
 ) -> BayesianResults:
@@ -69,21 +64,16 @@ def analyse(
     for group in groups:
         if len(group.runs) >= FEWEST_PARTICIPANTS:
             large.append(group)
-        elif group.models:
+        elif group.models or [*group.analysis.bayes_tests(group)]:
             results.notes.append(
                 f"{in_session(group.task, group.session)}: there is no Bayesian analysis, since it needs at "
                 f"least {FEWEST_PARTICIPANTS} participants, and this task has {len(group.runs)}."
             )
     fits = [*_hierarchies(large, results)]
-    cores = min(os.cpu_count() or 1, MOST_PROCESSES)
+    cores = usable_cores()
     # Models in separate processes share the cores better than one model's chains, which share one Python.
     processes = max(1, min(cores, len(fits))) if parallel else 1
-    with ExitStack() as stack:
-        run: Callable[..., Iterator[Sample]] = map
-        if processes > 1:
-            pool = stack.enter_context(ProcessPoolExecutor(processes, get_context("spawn")))
-            stack.callback(pool.shutdown, cancel_futures=True)
-            run = pool.map
+    with process_map(processes) as run:
 
         def job(density: Density, *names: str | None) -> Job:
             seed = zlib.crc32(f"{settings.seed} {names}".encode())

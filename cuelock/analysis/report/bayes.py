@@ -217,11 +217,16 @@ def _test_figures(results: BayesianResults, task: str, session: str | None) -> I
 
 
 def methods(results: BayesianResults, groups: Sequence[Group]) -> Iterator[str]:
-    if fitted := [group for group in groups if group.posteriors]:
-        yield " ".join(_fit_methods(results, fitted))
+    fitted, tested = [group for group in groups if group.posteriors], {task for task, *_ in results.tests}
+    if fitted or tested:
+        own = (group.analysis.bayes_methods for group in groups if group.posteriors or group.task in tested)
+        parts = [*_model_methods(fitted), *_sampling_methods(results), *dict.fromkeys(own)]
+        yield " ".join(filter(None, parts))
 
 
-def _fit_methods(results: BayesianResults, groups: Sequence[Group]) -> Iterator[str]:
+def _model_methods(groups: Sequence[Group]) -> Iterator[str]:
+    if not groups:
+        return
     parameters: dict[Prior, dict[str, None]] = {}
     for model in (group.models[name] for group in groups for name in group.posteriors):
         for name in model.parameters:
@@ -231,10 +236,16 @@ def _fit_methods(results: BayesianResults, groups: Sequence[Group]) -> Iterator[
         f"μ ~ N({prior.mean:g}, {prior.sd:g}), σ ~ half-normal({prior.spread:g})"
         for prior, names in parameters.items()
     )
-    settings, (first, *_, last) = results.settings, sampling.ATTEMPTS
     yield (
         "The models were also fitted by hierarchical Bayes, to each task apart. A participant's parameter "
         f"was link(μ + σ z), with z ~ N(0, 1). The priors, with their SDs, were as follows. {priors}. "
+        f"Models were compared by WAIC and PSIS-LOO (ArviZ {version('arviz')}) over single choices."
+    )
+
+
+def _sampling_methods(results: BayesianResults) -> Iterator[str]:
+    settings, (first, *_, last) = results.settings, sampling.ATTEMPTS
+    yield (
         f"Posteriors were sampled by NUTS (nutpie {version('nutpie')}, JAX {version('jax')}; seed "
         f"{settings.seed}) in {settings.chains} chains of {settings.draws} draws after {first.warm_up} of "
         f"warm-up. A result needed R-hat ≤ {sampling.MOST_R_HAT} and a bulk effective sample size of "
@@ -246,8 +257,8 @@ def _fit_methods(results: BayesianResults, groups: Sequence[Group]) -> Iterator[
     checks = [row for table, row in results.rows if table == "bayes_diagnostics"]
     yield (
         f"Of {len(checks)} posteriors, {sum(row['attempts'] > 1 for row in checks)} were sampled again, and "
-        f"{sum(not row['converged'] for row in checks)} withheld. Models were compared by WAIC and PSIS-LOO "
-        f"(ArviZ {version('arviz')}) over single choices. Intervals are 95% highest-density intervals."
+        f"{sum(not row['converged'] for row in checks)} withheld. "
+        "Intervals are 95% highest-density intervals."
     )
     if results.tests:
         yield (
@@ -256,4 +267,3 @@ def _fit_methods(results: BayesianResults, groups: Sequence[Group]) -> Iterator[
             f"{scores.FREEDOM_PRIOR_MEAN:g}. In SDs of the scores, the priors were N(their mean, "
             f"{scores.MEAN_PRIOR_SD:g}) for a mean and half-normal({scores.SD_PRIOR_SD:g}) for an SD."
         )
-    yield from filter(None, dict.fromkeys(group.analysis.bayes_methods for group in groups))

@@ -102,6 +102,9 @@ def stay_figures(group: cl.Group) -> Iterator[cl.Figure]:
         for (model, colour), nudge, marker in zip(
             charts.model_colours(group).items(), (-0.09, 0.09), "sD", strict=False
         ):
+            # A Bayesian fit that did not converge has no predictions.
+            if f"p_stay_{model}" not in stays:
+                continue
             heights = [wide[f"p_stay_{model}"].mean()[result, slot] for slot, result in OUTCOME_PAIRS]
             places = [slot + shift + nudge for slot in (0, 1) for shift in charts.PAIR_SHIFTS]
             panel.plot(places, heights, marker, color=colour, ms=5.5, mec="white", label=MODELS[model].title)
