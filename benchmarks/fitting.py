@@ -1,8 +1,4 @@
-"""Times the fits beside a plain scipy loop, and `cuelock analyse` on 25 and 250 participants.
-
-python benchmarks/fitting.py             the figures of docs/analysis.md
-python benchmarks/fitting.py --recovery  the figures of docs/simulation.md
-"""
+"""Times the maximum-likelihood fits beside a plain scipy loop. With --recovery, measures their recovery."""
 
 import argparse
 import os
@@ -33,10 +29,7 @@ STUDY, STUDIES = 24, 20
 
 
 def cuelock(*arguments):
-    """Run the command, and return how many seconds it took."""
-    start = time.perf_counter()
     subprocess.run([sys.executable, "-m", "cuelock", *map(str, arguments)], check=True, capture_output=True)
-    return time.perf_counter() - start
 
 
 def simulate(data, count, *protocols, options=()):
@@ -53,7 +46,7 @@ def race(runs):
         seconds, nlls = defaultdict(float), defaultdict(list)
         for run in own:
             trials = [*map(TrialValues, run.rows)]
-            for name, model in run.analysis.models.items():
+            for name, model in Group(run.task, [run]).models.items():
                 for method in ("speed-up", "general", "peer"):
                     start = time.perf_counter()
                     if method == "peer":
@@ -71,13 +64,7 @@ def race(runs):
 
 def speed(scratch):
     print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}")
-    folders = {count: simulate(scratch / str(count), count, "casino", "gonogo") for count in (25, 250)}
-    race(analyse(folders[25]).runs)
-    seconds = {count: cuelock("analyse", data, "--out", scratch / "out") for count, data in folders.items()}
-    for count, taken in seconds.items():
-        print(f"cuelock analyse, {count} participants on 3 tasks: {taken:.1f} s ({taken / seconds[25]:.1f}×)")
-    reversal = simulate(scratch / "reversal", 25, Path(__file__).parents[1] / "docs/examples/reversal.py")
-    print(f"cuelock analyse, 25 participants on the tutorial's task: {cuelock('analyse', reversal):.1f} s")
+    race(analyse(simulate(scratch, 25, "casino", "gonogo")).runs)
 
 
 def dissociations(results):

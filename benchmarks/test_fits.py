@@ -12,14 +12,14 @@ from tests.analysis.test_own_analysis import simulate as simulate_reversal
 from tests.conftest import command  # noqa: F401
 
 
-def test_the_general_search_nearly_always_finds_the_optimum_of_the_speed_up(tmp_path):
+def test_the_general_search_finds_the_optimum_of_the_speed_up(tmp_path):
     gaps = []
     for run in analyse(simulate(simulate(tmp_path, "casino", 2, "blocks=2"), "gonogo", 2)).runs:
         trials = [*map(TrialValues, run.rows)]
         for fit in run.tables["fits"]:
             model = run.analysis.models[fit["model"]]
             gaps.append(negative_log_likelihood(model(fitting.search(model, trials)), trials) - fit["nll"])
-    assert len(gaps) == 16 and min(gaps) > -0.02 and sum(gap > 0.02 for gap in gaps) <= 1
+    assert len(gaps) == 16 and min(gaps) > -0.02 and max(gaps) < 0.02
 
 
 def test_a_long_run_gives_back_two_rates_and_a_lapse(command):  # noqa: F811

@@ -11,6 +11,7 @@ from cuelock.analysis.report.erp_tables import condition_errors
 from cuelock.analysis.report.figures import saved, styled
 from cuelock.analysis.runs import Run
 from cuelock.analysis.settings import load_settings
+from cuelock.config.study_files import find_settings
 from cuelock.data.files import write_whole
 from cuelock.data.folder import DataFolder
 from cuelock.data.journal import read_header
@@ -30,7 +31,7 @@ def check_quality(journal: Path, say: Callable[[str], object]) -> tuple[str, Pat
         if not (run.analysis.erp or run.analysis.band_power):
             return _unchecked(say, "This task's analysis declares no ERP and no band power.")
         say("\nEEG quality")
-        notes = measure_eeg([run], load_settings(None), folder.eeg_folder)
+        notes = measure_eeg([run], load_settings(find_settings(folder.root)), folder.eeg_folder)
         if not (measured := run.erp or run.band_power):
             return _unchecked(say, notes[-1] if notes else "No recording is filed.")
         for line in quality_lines(measured, condition_errors(run.erp) if run.erp else {}):

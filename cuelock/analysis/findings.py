@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from cuelock.analysis.eeg.power_group import PREFIX
 from cuelock.analysis.interface import Finding
-from cuelock.analysis.stats import LEVEL
+from cuelock.analysis.stats import FEWEST_TO_CORRELATE, LEVEL
 
 Tables = Mapping[str, pd.DataFrame]
 SIGNS = {"positive": 1, "negative": -1, "absent": 0}
@@ -59,7 +60,8 @@ def expected_effects(tables: Tables) -> Iterator[Finding]:
     """Yield each effect that has an expected direction, apart from the comparisons of models by AIC."""
     for row in _rows(tables, "effects"):
         if row["expected"] in SIGNS and not row["effect"].startswith("aic/"):
-            yield from effect(tables, row["effect"], row["meaning"], "", SIGNS[row["expected"]])
+            own = {"effects": tables["effects"]}
+            yield from effect(own, row["effect"], row["meaning"], "", SIGNS[row["expected"]])
 
 
 def correlation(tables: Tables, name: str, meaning: str, paper: str, expected_sign: int) -> Iterator[Finding]:
@@ -101,11 +103,18 @@ def parameter(
 def cluster(
     tables: Tables, test: str, band: str, meaning: str, paper: str, expected_sign: int
 ) -> Iterator[Finding]:
-    """Yield a cluster test's strongest cluster."""
-    if not _rows(tables, "clusters", test=test):
+    """Yield a test's largest cluster, or its largest significant one of the expected sign."""
+    # A test may find no cluster at all. The tests in the regions show whether it had the band and the people.
+    regions = [(row["effect"], row["n"]) for row in _rows(tables, "effects")]
+    regions += [(row["correlation"], row["n"]) for row in _rows(tables, "correlations")]
+    if not any(
+        name.startswith(f"{PREFIX}{test}/{band}/") and n >= FEWEST_TO_CORRELATE for name, n in regions
+    ):
         return
     best = max(
-        _rows(tables, "clusters", test=test, band=band), key=lambda row: abs(row["mass"]), default=None
+        _rows(tables, "clusters", test=test, band=band),
+        key=lambda row: (row["p"] < LEVEL and row["mass"] * expected_sign > 0, abs(row["mass"])),
+        default=None,
     )
     if best and best["p"] < LEVEL:
         sign, span = int(np.sign(best["mass"])), f"{1e3 * best['start_s']:.0f}–{1e3 * best['end_s']:.0f} ms"

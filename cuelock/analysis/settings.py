@@ -10,8 +10,6 @@ from cuelock.config.toml_files import read_toml, validate
 from cuelock.data.names import FIRST_SESSION
 from tasks.settings import Probability, Section
 
-DEFAULT_SETTINGS = Path("analysis.toml")
-
 
 class Inclusion(Section):
     """What a run must have to enter the group's results."""
@@ -226,8 +224,6 @@ class AnalysisSettings(Section):
 
 
 def load_settings(path: Path | None) -> AnalysisSettings:
-    """Read `path`, or else analysis.toml if the working folder has one."""
-    if path is None and not DEFAULT_SETTINGS.exists():
+    if path is None:
         return AnalysisSettings()
-    path = path or DEFAULT_SETTINGS
     return validate(AnalysisSettings, read_toml(path), lambda _: str(path))

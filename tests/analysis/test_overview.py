@@ -55,9 +55,12 @@ def test_a_cluster_test_is_judged_by_its_largest_cluster_in_that_band(p, sign, w
         ],
         columns=["band", "test", "start_s", "end_s", "mass", "p"],
     )
-    (found,) = cuelock.findings.cluster({"clusters": clusters}, "ppb", "theta", "", "", -1)
+    measured = {"correlations": pd.DataFrame([{"correlation": "band_power/ppb/theta/frontal/late", "n": 4}])}
+    (found,) = cuelock.findings.cluster(measured | {"clusters": clusters}, "ppb", "theta", "", "", -1)
     assert found.sign == sign and words in found.estimate
-    assert not [*cuelock.findings.cluster({}, "ppb", "theta", "", "", -1)]
+    (none,) = cuelock.findings.cluster(measured, "ppb", "theta", "", "", -1)
+    assert (none.estimate, none.sign) == ("No cluster", 0)
+    assert not [*cuelock.findings.cluster(measured | {"clusters": clusters}, "ppb", "alpha", "", "", -1)]
 
 
 @pytest.mark.parametrize(("gain", "sign"), [(21, 1), (19, 0), (-21, -1)])

@@ -9,6 +9,7 @@ from scipy.special import logit
 import cuelock as cl
 from cuelock.analysis.bayes import arviz, jax, sampling, scores
 from cuelock.analysis.bayes.hierarchy import Hierarchy
+from cuelock.analysis.bayes.posterior import Posterior
 from cuelock.analysis.settings import BayesSettings
 
 # Each participant's likelihood has two narrow modes, far enough apart that NUTS alone would stay in one.
@@ -79,6 +80,19 @@ def test_a_correlation_allows_for_measurement_error():
     log_sd, grid = -np.log(1.64) / 2, np.linspace(0, 0.99, 100)
     best = max(grid, key=lambda r: float(log_density(np.array([0, 0, log_sd, log_sd, np.arctanh(r), 4]))))
     assert x.corr(y) < 0.6 and best == pytest.approx(1.64 * x.corr(y), abs=0.05)
+
+
+def test_scores_undo_the_pull_towards_the_group():
+    random = np.random.default_rng(0)
+    errors = random.uniform(0.4, 1.2, 1000)
+    measured, reliability = random.normal(0, np.hypot(1, errors)), 1 / (1 + errors**2)
+    draws = random.normal(5 + reliability * measured, errors * np.sqrt(reliability), (2, 1000, 1000))
+    posterior = Posterior(
+        arviz.from_dict({"pi_participant": draws}, dims={"pi_participant": ["participant"]}), [], None
+    )
+    estimates, their_errors = posterior.scores("pi")
+    assert np.polyfit(measured, estimates, 1) == pytest.approx([1, 5], abs=0.1)
+    assert np.median(their_errors / errors) == pytest.approx(1, abs=0.05)
 
 
 GOOD = {"draws": 2000, "r_hat": 1.01, "ess_bulk": 400, "ess_tail": 200, "divergences": 2}

@@ -27,6 +27,8 @@ from tasks.models import Choice, Model
 TRIED_VALUES = 200
 # Above this, the leave-one-out estimate of a choice is not reliable (Vehtari et al., 2024).
 MOST_PARETO_K = 0.7
+# A participant whose choices say nothing of a parameter gets a large error, and not an infinite one.
+LEAST_RELIABILITY = 0.1
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,16 @@ class Posterior:
         """Return a frame of draws by participants."""
         values = self.draws.posterior[f"{parameter}_participant"]
         return pd.DataFrame(values.values.reshape(-1, values.shape[-1]), columns=values.participant.values)
+
+    def scores(self, parameter: str) -> tuple[pd.Series, pd.Series]:
+        """Return each participant's estimate without the pull towards the group, and its standard error.
+
+        Use these in a further test. The posterior means vary too little for their SDs.
+        """
+        draws = self.participants(parameter)
+        means, variances = draws.mean(), draws.var()
+        reliability = (1 - variances / (means.var() + variances.mean())).clip(LEAST_RELIABILITY)
+        return means.mean() + (means - means.mean()) / reliability, np.sqrt(variances / reliability)
 
     def netcdf(self) -> bytes:
         with tempfile.TemporaryDirectory() as folder:

@@ -20,10 +20,10 @@ def tests(group: cl.Group) -> Iterator[cl.Mean | cl.Correlation]:
     for name, title in INDICES.items():
         yield cl.Mean(name, title, group.measures[name], null=0.5)
     if "M3" in group.posteriors:
-        pi = group.posteriors["M3"].participants("pi")
+        pi, pi_error = group.posteriors["M3"].scores("pi")
         ppb, error = group.measures.ppb, index_errors(group).ppb
         meaning = "Pavlovian bias π (M3) with ppb"
-        yield cl.Correlation("pi/ppb", meaning, ppb, pi.mean(), error, pi.std(), ("ppb", "π in M3"))
+        yield cl.Correlation("pi/ppb", meaning, ppb, pi, error, pi_error, ("ppb", "π in M3"))
 
 
 def version_tests(social: cl.Group, monetary: cl.Group) -> Iterator[cl.Correlation]:

@@ -46,7 +46,7 @@ BAYES = (
     "The Go/No-Go priors depart from the paper's much wider ones (normal with SD 100 for means, and Cauchy "
     "for SDs). Accuracy was modelled by action, valence and conflict, and log reaction time by valence, with "
     "varying intercepts and slopes, which were integrated out. The measurement errors of the bias indices "
-    "were binomial, and that of π was its posterior SD."
+    "were binomial. Each π and its error were the posterior mean and SD, with their shrinkage undone."
 )
 
 
