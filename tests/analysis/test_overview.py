@@ -18,7 +18,10 @@ def test_it_counts_the_usable_runs_and_names_the_others(command):
     command("exclude", "04", "--reason=asleep", "--data=data")
     text = report(command)
     top = text[: text.index("Flagged and left out")]
-    assert re.search(r"Monetary Go/No-Go502(\d\d, )*03", top) and "Left out of every task: 04." in top
+    assert (
+        re.search(r"Monetary Go/No-Go51 \(ID 02\)\d \(ID (\d\d, )*03", top)
+        and "Left out of every task: 1 (ID 04)." in top
+    )
 
     ppb = cuelock.analyse("data").groups[0].measures.ppb
     row = next(row for row in result("findings") if "(ppb)" in row["meaning"])
@@ -40,7 +43,9 @@ def test_the_reversed_casino_has_the_predictions_without_the_first_experiments_n
     tasks = dict([*cuelock.analyse("data").findings.groupby("task")])
     assert [*tasks["casino"].expected_sign] == [*tasks["casinoreversed"].expected_sign] == [1, 1, 0, 1, 0]
     assert "Too few participants" in report(command) and "✓ Not found" not in report(command)
-    assert "37 AIC a person" in {*tasks["casino"].paper} and {*tasks["casinoreversed"].paper} == {""}
+    assert "888 AIC in 24 people, 37 each" in {*tasks["casino"].paper} and {
+        *tasks["casinoreversed"].paper
+    } == {""}
 
 
 @pytest.mark.parametrize(

@@ -65,7 +65,7 @@ RESULTS = {
 def main_results(group: Group, tables: Mapping[str, Any]) -> Iterator[Finding]:
     """The reversed casino has the same predictions, and is not set beside Experiment 1's numbers."""
     meaning = "The hierarchical model is better than the flat one"
-    found = [*findings.better_model(tables, "hierarchical", "flat", meaning, "37 AIC a person")]
+    found = [*findings.better_model(tables, "hierarchical", "flat", meaning, "888 AIC in 24 people, 37 each")]
     found += [each for name, result in RESULTS.items() for each in findings.effect(tables, name, *result)]
     for finding in found:
         yield finding if group.runs[0].settings["good_points"] else replace(finding, paper="")
