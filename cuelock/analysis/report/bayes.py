@@ -256,8 +256,8 @@ def _sampling_methods(results: BayesianResults) -> Iterator[str]:
     )
     checks = [row for table, row in results.rows if table == "bayes_diagnostics"]
     yield (
-        f"Of {len(checks)} posteriors, {sum(row['attempts'] > 1 for row in checks)} were sampled again, and "
-        f"{sum(not row['converged'] for row in checks)} withheld. "
+        f"That was needed for {sum(row['attempts'] > 1 for row in checks)} of {len(checks)} posteriors, and "
+        f"the checks still failed for {sum(not row['converged'] for row in checks)}. "
         "Intervals are 95% highest-density intervals."
     )
     if results.tests:
