@@ -84,10 +84,18 @@ _value_and_gradient = jax.jit(jax.value_and_grad(lambda point, density: density.
 def sample(job: Job) -> Sample:
     """Return the first attempt that converges, or else the last."""
     density, middle = jax.device_put(job.density).prepare()
-    for number, attempt in enumerate(ATTEMPTS, 1):
-        result = _checked(_run_chains(density, middle, job, attempt), number)
-        if not result.checks["problem"]:
-            break
+    first, second, last = ATTEMPTS
+
+    def attempt(settings: Attempt, number: int) -> Sample:
+        return _checked(_run_chains(density, middle, job, settings), number)
+
+    result = attempt(first, 1)
+    if result.checks["problem"]:
+        # Among hundreds of parameters, one R-hat often fails by chance. Smaller steps would only cost time.
+        longer = first._replace(times_the_draws=second.times_the_draws)
+        result = attempt(second if result.checks["divergences"] else longer, 2)
+    if result.checks["problem"]:
+        result = attempt(last, 3)
     return result
 
 

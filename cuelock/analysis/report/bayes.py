@@ -251,7 +251,7 @@ def _sampling_methods(results: BayesianResults) -> Iterator[str]:
         f"warm-up. A result needed R-hat ≤ {sampling.MOST_R_HAT} and a bulk effective sample size of "
         f"{sampling.LEAST_ESS_BULK} for every parameter, a tail effective sample size of "
         f"{sampling.LEAST_ESS_TAIL} for the group's, and at most {sampling.MOST_DIVERGENT_SHARE:.1%} "
-        "divergent draws. Otherwise it was sampled again in smaller steps, with up to "
+        "divergent draws. Otherwise it was sampled again, in smaller steps where needed, with up to "
         f"{last.times_the_draws} times the draws."
     )
     checks = [row for table, row in results.rows if table == "bayes_diagnostics"]
