@@ -4,7 +4,7 @@ Each function reads one result off a task's tables, and yields nothing if the st
 that also has a Bayesian estimate is given as that.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -12,9 +12,10 @@ import pandas as pd
 
 from cuelock.analysis.eeg.power_group import PREFIX
 from cuelock.analysis.interface import Finding
+from cuelock.analysis.report.phrases import p_value
+from cuelock.analysis.report.tables import Tables
 from cuelock.analysis.stats import FEWEST_TO_CORRELATE, LEVEL
 
-Tables = Mapping[str, pd.DataFrame]
 SIGNS = {"positive": 1, "negative": -1, "absent": 0}
 # A difference in WAIC decides between two models if it is this many standard errors.
 DECISIVE_ERRORS = 2
@@ -42,17 +43,16 @@ def effect(
     paper: str,
     expected_sign: int,
     *,
-    scale: float = 1,
     null: float = 0,
 ) -> Iterator[Finding]:
-    """Yield the mean `name`. A row of `effects` is multiplied by `scale`, and `null` is added to it."""
+    """Yield the mean `name`. A row of `effects` is a distance from `null`, which is added again."""
     for row in _rows(tables, "bayes_means", measure=name):
         ends = row["hdi_low"], row["hdi_high"]
         yield Finding(meaning, _interval(row["mean"], *ends), _side(*ends, row["null"]), paper, expected_sign)
         return
     for row in _rows(tables, "effects", effect=name):
         if pd.notna(row["p"]):
-            estimate = _interval(*(null + scale * row[key] for key in ("estimate", "low", "high")))
+            estimate = _interval(*(null + row[key] for key in ("estimate", "low", "high")))
             yield Finding(meaning, estimate, _side(row["low"], row["high"]), paper, expected_sign)
 
 
@@ -72,7 +72,7 @@ def correlation(tables: Tables, name: str, meaning: str, paper: str, expected_si
         return
     for row in _rows(tables, "correlations", correlation=name):
         if pd.notna(row["rho_p"]):
-            estimate = f"Spearman's ρ = {row['rho']:z.2f}, {_p(row['rho_p'])}".replace("-", "−")
+            estimate = f"Spearman's ρ = {row['rho']:z.2f}, {p_value(row['rho_p'])}".replace("-", "−")
             yield Finding(
                 meaning, estimate, int(np.sign(row["rho"]) * (row["rho_p"] < LEVEL)), paper, expected_sign
             )
@@ -118,13 +118,13 @@ def cluster(
     )
     if best and best["p"] < LEVEL:
         sign, span = int(np.sign(best["mass"])), f"{1e3 * best['start_s']:.0f}–{1e3 * best['end_s']:.0f} ms"
-        estimate = f"{'Positive' if sign > 0 else 'Negative'}, about {span}, {_p(best['p'])}"
+        estimate = f"{'Positive' if sign > 0 else 'Negative'}, about {span}, {p_value(best['p'])}"
         yield Finding(meaning, estimate, sign, paper, expected_sign)
     else:
         yield Finding(
-            meaning, f"Largest cluster: {_p(best['p'])}" if best else "No cluster", 0, paper, expected_sign
+            meaning,
+            f"Largest cluster: {p_value(best['p'])}" if best else "No cluster",
+            0,
+            paper,
+            expected_sign,
         )
-
-
-def _p(p: float) -> str:
-    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"

@@ -1,7 +1,7 @@
 """Measuring the ERPs and the band power of every run that has an aligned recording."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from contextlib import suppress
 from dataclasses import replace
@@ -24,6 +24,7 @@ from cuelock.analysis.settings import AnalysisSettings, ErpSettings, ListedCompo
 from cuelock.data.folder import DataFolder
 from cuelock.data.names import FIRST_SESSION, in_session, sourcedata_of
 from cuelock.errors import BadInput
+from cuelock.processes import OnProgress
 
 CRASHED = "A process was ended from outside, or ran out of memory. Close other programs, and try again."
 AnyJob = ErpJob | PowerJob
@@ -34,7 +35,7 @@ def measure_eeg(
     runs: Sequence[Run],
     settings: AnalysisSettings,
     folder: Path,
-    progress: Callable[[int, int], object] = lambda *_: None,
+    progress: OnProgress = lambda *_: None,
     *,
     parallel: bool = False,
 ) -> list[str]:
@@ -166,9 +167,7 @@ def _process(job: AnyJob) -> ErpResult | PowerResult:
     return power_pipeline.process(job)
 
 
-def _results(
-    jobs: Sequence[AnyJob], progress: Callable[[int, int], object], parallel: bool
-) -> Iterator[tuple[int, Any]]:
+def _results(jobs: Sequence[AnyJob], progress: OnProgress, parallel: bool) -> Iterator[tuple[int, Any]]:
     """Yield each job's place in the list, and its result."""
     pending = []
     for n, job in enumerate(jobs):

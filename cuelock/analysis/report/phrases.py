@@ -11,6 +11,11 @@ def count(number: int, noun: str) -> str:
     return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
 
 
+def p_value(p: float) -> str:
+    """Return "p = 0.012" or "p < 0.001"."""
+    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
+
+
 def spell(value: Any, between: str = ", ") -> str:
     """Return a value, or a list of values, without needless zeros."""
     if isinstance(value, list | tuple):

@@ -16,7 +16,7 @@ from cuelock.analysis.interface import Figure
 from cuelock.analysis.power_interface import BandContrast
 from cuelock.analysis.report import charts
 from cuelock.analysis.report.erp_figures import COLOURS
-from cuelock.analysis.report.phrases import milliseconds
+from cuelock.analysis.report.phrases import milliseconds, p_value
 from cuelock.analysis.report.scalp_maps import (
     COLOUR_MAP,
     SmallMap,
@@ -173,7 +173,7 @@ def _scalp_values(test: ScalpTest, band: str, clusters: pd.DataFrame) -> tuple[p
     if len(found):
         best = found.iloc[0]
         window_s, marked = np.array([best.start_s, best.end_s]), best.channels.split(CHANNEL_SEPARATOR)
-        verdict = "p < 0.001" if best.p < 0.001 else f"p = {best.p:.3f}"
+        verdict = p_value(best.p)
     means = test.values[:, test.bands.index(band)][..., within(test.times_s, window_s.tolist())].mean(axis=2)
     if test.scores is None:
         values = means.mean(axis=0)
